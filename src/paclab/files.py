@@ -1,0 +1,88 @@
+"""Reading what users typed, and writing files that are either whole or absent."""
+
+import csv
+import io
+import os
+import tomllib
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from paclab.errors import PaclabError
+
+PathLike = str | os.PathLike[str]
+
+MEGABYTE = 1_000_000
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
+    """A binary file that takes the place of `path` only once it is complete and on disk."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode())
+
+
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write a table. Text that a spreadsheet would run as a formula is marked as text."""
+    with atomic_write(path) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        writer = csv.writer(text)
+        writer.writerow(map(_inert, header))
+        writer.writerows(map(_inert, row) for row in rows)
+        text.detach()
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+
+def check_file(path: PathLike, what: str, limit: int) -> Path:
+    """The path, if it is a file of at most `limit` bytes."""
+    path = Path(path)
+    if not path.is_file():
+        raise PaclabError(f"{path}: no such {what}")
+    if path.stat().st_size > limit:
+        raise PaclabError(f"{path}: too large for a {what} (the limit is {limit / MEGABYTE:g} MB)")
+    return path
+
+
+def read_text(path: PathLike, what: str, limit: int = MEGABYTE) -> str:
+    try:
+        return check_file(path, what, limit).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise PaclabError(f"{path}: this {what} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, "TOML file"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PaclabError(f"{path}: not valid TOML: {error}") from None
+
+
+@contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Put the file's name before any complaint about what it holds."""
+    try:
+        yield
+    except PaclabError as error:
+        raise PaclabError(f"{source}: {error}") from None

@@ -1,0 +1,131 @@
+"""Questions about the maze and its pills, for the rules and for agents alike.
+
+A set of directions is an integer with one bit for each.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from paclab.games.dice import below
+from paclab.games.records import (
+    NO_TILE,
+    PILL_POINTS,
+    PILL_WORDS,
+    POWER_PILL_POINTS,
+    UNREACHABLE,
+    WORD_BITS,
+)
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import DIRECTIONS, NONE, OPPOSITE
+
+_MEMBERS = [[d for d in range(DIRECTIONS) if bits >> d & 1] for bits in range(1 << DIRECTIONS)]
+SIZE = np.array([len(members) for members in _MEMBERS], np.int8)
+"""How many directions a set holds."""
+MEMBER = np.array([(members + [NONE] * DIRECTIONS)[:DIRECTIONS] for members in _MEMBERS], np.int8)
+"""[set, n]: its nth direction."""
+REVERSE = np.array(OPPOSITE, np.int8)
+
+
+@inlined
+def holds(directions: int, direction: int) -> bool:
+    return (directions >> direction) & 1 == 1
+
+
+@inlined
+def any_of(directions: int, dice: Record) -> int:
+    """One of a set of directions, each as likely as the others."""
+    return int(MEMBER[directions, below(dice, SIZE[directions])])
+
+
+@inlined
+def onward_exits(world: Record, node: int, heading: int) -> int:
+    """The exits other than turning back; at a dead end, turning back."""
+    exits = world.exits[node]
+    onward = exits & ~(1 << REVERSE[heading])
+    return onward if onward else exits
+
+
+@inlined
+def is_junction(world: Record, node: int) -> bool:
+    return SIZE[world.exits[node]] > 2
+
+
+@inlined
+def distance(world: Record, origin: int, target: int) -> int:
+    """Steps on a shortest path between two nodes of one maze, or UNREACHABLE."""
+    return world.distances[np.uint32(world.distance_row[target] + origin)]
+
+
+@inlined
+def towards(world: Record, node: int, directions: int, target: int) -> int:
+    """The first of these exits whose next node is nearest to the target."""
+    best, least = NONE, UNREACHABLE + 1
+    for n in range(SIZE[directions]):
+        direction = MEMBER[directions, n]
+        steps = distance(world, world.links[node, direction], target)
+        if steps < least:
+            best, least = direction, steps
+    return best
+
+
+@inlined
+def has_pill(world: Record, state: Record, node: int) -> bool:
+    """Whether a pill or a power pill still lies on the node."""
+    tile = world.tile[node]
+    return tile != NO_TILE and state.pills[tile // WORD_BITS] & _bit(tile) != 0
+
+
+@inlined
+def eat(world: Record, state: Record, node: int) -> int:
+    """Take whatever lies on the node. Returns its points, which the caller scores."""
+    if not has_pill(world, state, node):
+        return 0
+    tile = world.tile[node]
+    state.pills[tile // WORD_BITS] ^= _bit(tile)
+    if world.power_site[node]:
+        state.power_pills_left -= 1
+        state.power_pills_eaten += 1
+        return POWER_PILL_POINTS
+    state.pills_left -= 1
+    state.pills_eaten += 1
+    return PILL_POINTS
+
+
+@inlined
+def is_cleared(state: Record) -> bool:
+    return state.pills_left + state.power_pills_left == 0
+
+
+@compiled
+def refill(world: Record, state: Record) -> None:
+    """Lay out all the pills of the state's maze."""
+    maze = world.mazes[state.maze]
+    for word in range(PILL_WORDS):
+        state.pills[word] = maze.pills[word]
+    state.pills_left = maze.pill_count
+    state.power_pills_left = maze.power_pill_count
+
+
+@compiled
+def nearest_pill(world: Record, state: Record, node: int) -> int:
+    """The node of the nearest pill or power pill, or `node` itself if none is left.
+
+    On a tie pills come before power pills, and then the first in reading order.
+    """
+    first_node = world.mazes[state.maze].first_node
+    nearest, least = node, 2 * UNREACHABLE
+    for word in range(PILL_WORDS):
+        bits = state.pills[word]
+        while bits:
+            pill = first_node + word * WORD_BITS + int(np.int64(trailing_zeros(bits)))
+            bits &= bits - np.uint64(1)
+            # Corridors are two-way, and this order reads along one row of the table.
+            rank = 2 * distance(world, pill, node) + world.power_site[pill]
+            if rank < least:
+                nearest, least = pill, rank
+    return nearest
+
+
+@inlined
+def _bit(tile: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(tile % WORD_BITS)

@@ -1,0 +1,1 @@
+"""Ms. Pac-Man, as in the "Ms. Pac-Man vs Ghosts" simulator."""

@@ -1,0 +1,180 @@
+"""One tick of Ms. Pac-Man."""
+
+from paclab.games import chance
+from paclab.games.board import (
+    MEMBER,
+    REVERSE,
+    SIZE,
+    distance,
+    eat,
+    has_pill,
+    holds,
+    is_cleared,
+    onward_exits,
+    refill,
+)
+from paclab.games.mspacman import arcade, teams
+from paclab.games.records import GHOST_POINTS, NO_TILE, PILL_POINTS, POWER_PILL_POINTS
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import LEFT, NONE
+
+CONTACT_DISTANCE = 2
+FIRST_REVERSAL_TICK = 2
+
+
+@compiled
+def start(world: Record, state: Record) -> None:
+    arcade.start(state.team)
+    _place(world, state)
+
+
+@inlined
+def tick(world: Record, state: Record, action: int) -> None:
+    pacman = state.pacman
+    heading = _her_heading(world, pacman, action)
+    node = pacman.node if heading == NONE else world.links[pacman.node, heading]
+    powered = world.power_site[node] != 0 and has_pill(world, state, node)
+
+    # The ghosts decide from the state before the tick, so their moves are made before hers.
+    teams.plan(world, state)
+    if powered or (state.level_tick >= FIRST_REVERSAL_TICK and chance.reversal(world, state)):
+        _reverse_ghosts(world, state)
+    else:
+        _move_ghosts(world, state)
+
+    pacman.node, pacman.heading = node, heading
+    state.arrived = heading == NONE or world.tile[node] != NO_TILE
+    state.score += eat(world, state, node)
+    if powered:
+        _frighten(world, state)
+
+    _resolve_contacts(world, state)
+    _run_timers(world, state)
+    if state.score >= world.mspacman.extra_life_score and not state.extra_life_given:
+        state.extra_life_given = True
+        state.lives += 1
+    state.tick += 1
+    state.level_tick += 1
+    if is_cleared(state) or state.level_tick >= world.mspacman.level_limit:
+        _end_level(world, state)
+    if state.tick >= world.tick_limit:
+        state.over = True
+
+
+@inlined
+def _her_heading(world: Record, pacman: Record, action: int) -> int:
+    exits = world.exits[pacman.node]
+    if holds(exits, action):
+        return action
+    return pacman.heading if holds(exits, pacman.heading) else NONE
+
+
+@inlined
+def _move_ghosts(world: Record, state: Record) -> None:
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if ghost.away or _rests(world, ghost):
+            continue
+        options = onward_exits(world, ghost.node, ghost.heading)
+        heading = MEMBER[options, 0]
+        if SIZE[options] > 1:
+            heading = teams.turn(world, state, number, options)
+        ghost.node, ghost.heading = world.links[ghost.node, heading], heading
+
+
+@inlined
+def _rests(world: Record, ghost: Record) -> bool:
+    interval = world.mspacman.rest_interval
+    return ghost.edible > 0 and interval > 0 and ghost.edible % interval == 0
+
+
+@compiled
+def _reverse_ghosts(world: Record, state: Record) -> None:
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        back = REVERSE[ghost.heading]
+        # Only a ghost that has just appeared in a user's maze can have a wall behind it.
+        if not ghost.away and holds(world.exits[ghost.node], back):
+            ghost.node, ghost.heading = world.links[ghost.node, back], back
+
+
+@compiled
+def _frighten(world: Record, state: Record) -> None:
+    state.multiplier = 1
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        ghost.edible = 0 if ghost.away else world.mspacman.edible_times[state.level]
+
+
+@inlined
+def _resolve_contacts(world: Record, state: Record) -> None:
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if distance(world, ghost.node, state.pacman.node) > CONTACT_DISTANCE:
+            continue
+        if ghost.edible:
+            _eat_ghost(world, state, ghost)
+        else:
+            _lose_life(world, state)
+            return
+
+
+@compiled
+def _eat_ghost(world: Record, state: Record, ghost: Record) -> None:
+    state.score += GHOST_POINTS * state.multiplier
+    state.multiplier *= 2
+    state.ghosts_eaten += 1
+    _send_to_lair(world, state, ghost, world.mspacman.lair_times[state.level, 0])
+
+
+@compiled
+def _lose_life(world: Record, state: Record) -> None:
+    state.lives -= 1
+    state.deaths += 1
+    if state.lives:
+        _place(world, state)
+    else:
+        state.over = True
+
+
+@inlined
+def _run_timers(world: Record, state: Record) -> None:
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if ghost.edible and not state.over:
+            ghost.edible -= 1
+        if ghost.away:
+            ghost.away -= 1
+            if not ghost.away:
+                ghost.node = world.mazes[state.maze].ghost_starts[number]
+
+
+@compiled
+def _end_level(world: Record, state: Record) -> None:
+    remaining = PILL_POINTS * state.pills_left + POWER_PILL_POINTS * state.power_pills_left
+    # The small addition keeps a share such as 0.29 of 100 points from rounding down to 28.
+    state.score += int(remaining * world.mspacman.timeout_award + 1e-6)
+    if state.level == world.mspacman.levels:
+        state.over = True
+        return
+    state.maze = state.level % world.maze_count
+    state.level += 1
+    state.level_tick = 0
+    refill(world, state)
+    _place(world, state)
+
+
+@compiled
+def _place(world: Record, state: Record) -> None:
+    state.pacman.node, state.pacman.heading = world.mazes[state.maze].start, LEFT
+    state.multiplier = 1
+    state.arrived = True
+    for number in range(world.ghost_count):
+        wait = world.mspacman.lair_times[state.level, number]
+        _send_to_lair(world, state, state.ghosts[number], wait)
+
+
+@inlined
+def _send_to_lair(world: Record, state: Record, ghost: Record, wait: int) -> None:
+    ghost.node, ghost.heading = world.mazes[state.maze].lair, LEFT
+    ghost.edible, ghost.away = 0, wait

@@ -1,0 +1,170 @@
+"""The two records that compiled code works on.
+
+A `WORLD` holds what never changes in a game: mazes, tables and rule settings. A `STATE` holds what
+does, so copying a game is copying its state. Each has one type for every game and maze, so nothing
+is compiled twice.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from paclab.mazes.directions import DIRECTIONS
+from paclab.mazes.maze import MAX_GHOSTS, MAX_TILES, TILE
+
+MSPACMAN, SPEEDRUN = range(2)
+
+MAX_MAZES = 4
+MAX_LEVELS = 100
+# An open room has two links a tile, each with three nodes between its ends. Each maze adds a lair.
+MAX_NODES = MAX_TILES * (1 + 2 * (TILE - 1)) + MAX_MAZES
+WORD_BITS = 64
+PILL_WORDS = MAX_TILES // WORD_BITS
+HOMES = 4
+QUANTILES = 4096
+MAX_LOOK_AHEAD = 10
+
+WALL = -1
+"""In `links`: there is no node that way."""
+NO_TILE = -1
+UNREACHABLE = 8191
+"""In `distances`: longer than any path, and small enough that sums of a few fit 16 bits."""
+NOT_DRAWN = -1
+
+PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS = 10, 50, 200
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    """A record type. A field is a type, or (type, shape) for an array."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+DICE = record(bits="u8")
+
+PACMAN = record(
+    node="i2",
+    heading="i1",
+    step="f4",  # speedrun: progress towards the next tile
+)
+
+GHOST = record(
+    node="i2",  # the maze's lair while it is away
+    heading="i1",
+    must_choose="?",  # speedrun
+    edible="i2",  # ticks for which it can still be eaten
+    away="i2",  # ticks until it leaves the lair or revives
+    step="f4",  # speedrun, as are the fields below
+    mode_timer="i2",
+    target="i2",
+    scattering="?",
+)
+
+TEAM = record(  # what Ms. Pac-Man's ghosts know as a team
+    timer="i4",
+    leader_node="i2",  # where ghost 0 stood before this tick
+    scatters="i1",
+    chases="i1",
+    scattering="?",
+    switching="?",
+    crowded="?",
+)
+
+STATE = record(
+    dice=DICE,
+    tick="i4",
+    level_tick="i4",  # speedrun: rounds since the actors were placed
+    score="i4",
+    level="i2",
+    lives="i2",
+    pills_left="i2",
+    power_pills_left="i2",
+    multiplier="i2",  # the next ghost is worth this many times GHOST_POINTS
+    combo="i2",  # speedrun: what the last ghost of the running chain paid
+    power_timer="i2",  # speedrun
+    maze="i1",
+    over="?",
+    won="?",
+    extra_life_given="?",
+    arrived="?",  # the player stands at a decision point
+    # Running totals, from which rewards are made.
+    pills_eaten="i4",
+    power_pills_eaten="i4",
+    ghosts_eaten="i4",
+    deaths="i4",
+    pacman=PACMAN,
+    team=TEAM,
+    ghosts=(GHOST, (MAX_GHOSTS,)),
+    pills=("u8", (PILL_WORDS,)),  # one bit a tile; power pills too
+)
+
+MAZE = record(
+    first_node="i4",  # its tiles are the nodes from here on, corridors first
+    node_count="i4",  # without the lair
+    tile_count="i4",
+    corridor_count="i4",
+    lair="i2",  # a node without links
+    start="i2",
+    ghost_starts=("i2", (MAX_GHOSTS,)),
+    homes=("i2", (HOMES, 2)),
+    pill_count="i2",
+    power_pill_count="i2",
+    power_pills=("i2", (MAX_TILES,)),
+    pills=("u8", (PILL_WORDS,)),
+)
+
+MSPACMAN_RULES = record(
+    levels="i4",
+    level_limit="i4",
+    extra_life_score="i4",
+    rest_interval="i4",
+    timeout_award="f8",
+    reversal_chance="f8",
+    edible_times=("i2", (MAX_LEVELS + 1,)),
+    lair_times=("i2", (MAX_LEVELS + 1, MAX_GHOSTS)),
+)
+
+SPEEDRUN_RULES = record(
+    goal="i4",  # points; 0 if the goal is to clear the maze
+    pacman_speed="f4",
+    ghost_speed="f4",
+    scared_speed="f4",
+    power_time="i4",
+    revival_time="i4",
+    release_interval="i4",
+    durations=("i2", (2, QUANTILES)),  # of chase and of scatter, equally likely
+    first_steps=("i1", (MAX_TILES * MAX_TILES,)),  # laid out as `distances`
+    ahead=("i2", (MAX_TILES, DIRECTIONS, MAX_LOOK_AHEAD + 1)),
+)
+
+TAPE = record(  # one tick's random outcomes, from a recorded game; each is wiped when used
+    playing="?",
+    missing="?",  # the rules asked for an outcome that is not there
+    reversal="?",
+    directions=("i2", (MAX_GHOSTS,)),
+    durations=("i2", (MAX_GHOSTS,)),
+    targets=("i2", (MAX_GHOSTS,)),
+)
+
+WORLD = record(
+    game="i4",
+    team="i4",
+    ghost_count="i4",
+    lives="i4",
+    tick_limit="i4",
+    maze_count="i4",
+    node_length="i4",  # quarter tiles from one node to the next
+    tape=TAPE,
+    mazes=(MAZE, (MAX_MAZES,)),
+    # The nodes of all mazes are numbered together.
+    links=("i2", (MAX_NODES, DIRECTIONS)),
+    exits=("u1", (MAX_NODES,)),  # one bit for each direction with a link
+    x=("i2", (MAX_NODES,)),  # in quarter tiles
+    y=("i2", (MAX_NODES,)),
+    tile=("i2", (MAX_NODES,)),  # its number within the maze, and its bit in `pills`
+    power_site=("u1", (MAX_NODES,)),
+    distance_row=("i4", (MAX_NODES,)),
+    mspacman=MSPACMAN_RULES,
+    speedrun=SPEEDRUN_RULES,
+    # Packed from the start. Memory that is never touched costs nothing.
+    distances=("i2", (MAX_NODES * MAX_NODES,)),
+)

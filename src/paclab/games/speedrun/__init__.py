@@ -1,0 +1,1 @@
+"""The speedrun: 10,000 points in as few rounds as possible."""

@@ -1,0 +1,174 @@
+"""One round of the speedrun.
+
+The player chooses in the middle of a round, so a state at rest is one whose round has been opened,
+and a tick closes that round and opens the next.
+"""
+
+import numpy as np
+
+from paclab.games import chance
+from paclab.games.board import eat, is_cleared
+from paclab.games.records import GHOST_POINTS, POWER_PILL_POINTS, WALL
+from paclab.games.speedrun import ghosts
+from paclab.games.speedrun.rules import CLEAR, LONGEST_CHAIN, PERSONALITIES
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import LEFT, UP
+
+WHOLE_STEP = np.float32(1)
+
+
+@compiled
+def start(world: Record, state: Record) -> None:
+    place(world, state)
+    open_round(world, state)
+
+
+@inlined
+def tick(world: Record, state: Record, action: int) -> None:
+    close_round(world, state, action)
+    if not state.over:
+        open_round(world, state)
+
+
+@compiled
+def place(world: Record, state: Record) -> None:
+    maze, pacman = world.mazes[0], state.pacman
+    pacman.node, pacman.heading, pacman.step = maze.start, UP, 0
+    state.level_tick = state.power_timer = 0
+    _end_chain(state)
+    state.arrived = True
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        ghost.node, ghost.heading, ghost.step = maze.ghost_starts[number], UP, 0
+        if number == ghosts.BLINKY and world.team == PERSONALITIES:
+            ghost.heading = LEFT
+        ghost.edible = ghost.away = ghost.mode_timer = 0
+        ghost.scattering, ghost.must_choose = False, True
+
+
+@inlined
+def open_round(world: Record, state: Record) -> None:
+    """Everything before the player's choice: modes and timers."""
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if ghost.mode_timer == 0:
+            _switch_mode(world, state, number)
+        else:
+            ghost.mode_timer -= 1
+            if ghost.node == ghost.target and ghost.scattering:
+                ghost.target = chance.scatter_target(world, state, number)
+        ghost.edible = max(ghost.edible - 1, 0)
+    state.power_timer = max(state.power_timer - 1, 0)
+
+
+@inlined
+def close_round(world: Record, state: Record, action: int) -> None:
+    """Everything after the player's choice."""
+    state.tick += 1
+    state.level_tick += 1
+    score_before = state.score
+    if not (_move_pacman(world, state, action) and _move_ghosts(world, state)):
+        state.score = score_before  # the fatal round's points are never paid
+        _lose_life(world, state)
+        return
+    if state.power_timer == 0:
+        _end_chain(state)
+    goal = world.speedrun.goal
+    state.won = is_cleared(state) if goal == CLEAR else state.score >= goal
+    state.over = state.won or state.tick >= world.tick_limit or is_cleared(state)
+
+
+@compiled
+def _switch_mode(world: Record, state: Record, number: int) -> None:
+    ghost = state.ghosts[number]
+    ghost.scattering = not ghost.scattering
+    ghost.mode_timer = chance.duration(world, state, number)
+    if ghost.scattering:
+        ghost.target = chance.scatter_target(world, state, number)
+
+
+@inlined
+def _advance(world: Record, actor: Record, wanted: int, speed: np.float32) -> bool:
+    """Move an actor, in single precision as the original does. True if it entered a tile."""
+    if wanted != actor.heading:
+        actor.heading, actor.step = wanted, (WHOLE_STEP - actor.step) * speed
+        return False
+    actor.step += speed
+    if actor.step < WHOLE_STEP:
+        return False
+    actor.step -= WHOLE_STEP
+    following = world.links[actor.node, wanted]
+    if following == WALL:
+        return False
+    actor.node = following
+    return True
+
+
+@inlined
+def _move_pacman(world: Record, state: Record, action: int) -> bool:
+    """False if he died."""
+    pacman = state.pacman
+    if not _advance(world, pacman, action, world.speedrun.pacman_speed):
+        state.arrived = world.links[pacman.node, action] == WALL
+        return True
+    state.arrived = True
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if ghost.node == pacman.node and not _survives(world, state, ghost):
+            return False
+    points = eat(world, state, pacman.node)
+    state.score += points
+    if points == POWER_PILL_POINTS:
+        state.power_timer = world.speedrun.power_time
+        for number in range(world.ghost_count):
+            state.ghosts[number].edible = state.power_timer
+    return True
+
+
+@inlined
+def _move_ghosts(world: Record, state: Record) -> bool:
+    """False if one of them killed Pac-Man."""
+    rules = world.speedrun
+    for number in range(world.ghost_count):
+        if state.level_tick < rules.release_interval * number:
+            break
+        ghost = state.ghosts[number]
+        if ghost.away:
+            ghost.away -= 1
+            if not ghost.away:
+                ghost.node, ghost.must_choose = world.mazes[0].ghost_starts[number], True
+            continue
+        wanted = ghosts.choose(world, state, number) if ghost.must_choose else ghost.heading
+        speed = rules.scared_speed if ghost.edible else rules.ghost_speed
+        entered = _advance(world, ghost, wanted, speed)
+        ghost.must_choose = entered
+        if ghost.node == state.pacman.node and entered and not _survives(world, state, ghost):
+            return False
+    return True
+
+
+@compiled
+def _survives(world: Record, state: Record, ghost: Record) -> bool:
+    """Settle a collision: Pac-Man eats the ghost if he can."""
+    if not ghost.edible:
+        return False
+    state.combo = GHOST_POINTS * state.multiplier
+    state.score += state.combo
+    state.multiplier = 1 if state.multiplier == 1 << (LONGEST_CHAIN - 1) else 2 * state.multiplier
+    state.ghosts_eaten += 1
+    ghost.node, ghost.edible, ghost.away = world.mazes[0].lair, 0, world.speedrun.revival_time
+    return True
+
+
+@inlined
+def _end_chain(state: Record) -> None:
+    state.combo, state.multiplier = 0, 1
+
+
+@compiled
+def _lose_life(world: Record, state: Record) -> None:
+    state.lives -= 1
+    state.deaths += 1
+    state.over = state.lives == 0 or state.tick >= world.tick_limit or is_cleared(state)
+    if not state.over:
+        place(world, state)

@@ -1,0 +1,143 @@
+"""How paclab compiles: the decorators, and a disk cache that never serves stale code.
+
+Numba checks only the file that defines a function, not the files of the functions it calls. So
+each function is cached in a folder named after all the source that it could reach: its own layer
+and the layers below.
+"""
+
+import functools
+import hashlib
+import inspect
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.core.caching import FunctionCache
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Record = Any
+"""A NumPy structured record; compiled code reads its fields as attributes."""
+
+PACKAGE = Path(__file__).parent
+LAYERS = ("mazes", "games", "observations", "agents", "runs", "view", "api", "envs")
+CACHE_LIFE_SECONDS = 30 * 24 * 3600
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function. It runs without the GIL, and may not allocate or return arrays."""
+    return _compile(function, forceinline=False)
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a small function that is merged into its callers."""
+    return _compile(function, forceinline=True)
+
+
+def vectorised(function: Function) -> Function:
+    """As `compiled`, and free to reorder floating-point sums. Never for a game's rules."""
+    return _compile(function, forceinline=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def is_compiling() -> bool:
+    return _notice.depth > 0
+
+
+# Without Numba's runtime (`_nrt`) there is no reference counting, which would cost more than the
+# rules themselves.
+OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(**OPTIONS, **options)(function)
+    folder = _cache_folder(function.__module__)
+    if folder is not None and not numba.config.DISABLE_JIT:
+        dispatcher._cache = _SharedCache(function, folder)
+    return cast(Function, dispatcher)
+
+
+class _SharedCache(FunctionCache):
+    """Numba's cache in a folder of our choice, safe for several processes at once."""
+
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = users_choice
+        self._lock_path = folder / "lock"
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        from filelock import FileLock
+
+        # Two unlocked writers could give one file name to two signatures. A full disk only means
+        # compiling again next time.
+        with suppress(OSError), FileLock(self._lock_path):
+            super().save_overload(sig, data)
+
+
+@functools.cache
+def _cache_folder(module: str) -> Path | None:
+    """Where a module's compiled code is kept; None if it cannot be kept."""
+    package, _, rest = module.partition(".")
+    if package != PACKAGE.name:
+        return None
+    root = Path(numba.config.CACHE_DIR or user_cache_path()) / "paclab"
+    layer = rest.partition(".")[0]
+    folder = root / f"{layer}-{_fingerprint(layer)}"
+    with suppress(OSError):
+        if not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            _forget_unused(root)
+        os.utime(folder)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def _fingerprint(layer: str) -> str:
+    """A digest of this layer's source, of the layers below it and of how they are compiled."""
+    position = LAYERS.index(layer)
+    if position:
+        below = _fingerprint(LAYERS[position - 1])
+    else:
+        below = f"{numba.__version__} {numba.config.BOUNDSCHECK} {Path(__file__).read_bytes()!r}"
+    digest = hashlib.sha256(below.encode())
+    for source in sorted((PACKAGE / layer).rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _forget_unused(root: Path) -> None:
+    for layer in LAYERS:
+        for folder in root.glob(f"{layer}-{'[0-9a-f]' * 16}"):
+            if time.time() - folder.stat().st_mtime > CACHE_LIFE_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+class _CompileNotice(event.Listener):
+    """Says once why the first run is slow."""
+
+    depth = 0
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        self.depth += 1
+        source = Path(inspect.getfile(started.data["dispatcher"].py_func))
+        if not self.given and source.is_relative_to(PACKAGE):
+            self.given = True
+            print("Compiling for this machine, once; it takes some seconds...", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        self.depth -= 1
+
+
+_notice = _CompileNotice()
+event.register("numba:compile", _notice)

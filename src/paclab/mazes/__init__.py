@@ -1,0 +1,1 @@
+"""The maze graph, its readers and the built-in mazes."""
