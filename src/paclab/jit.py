@@ -11,6 +11,7 @@ import inspect
 import os
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,12 +44,17 @@ def inlined(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """As `compiled`, and free to reorder floating-point sums. Never for a game's rules."""
-    return _compile(function, forceinline=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    """As `compiled`, and free to reorder floating-point work that meets no NaN. Never for rules."""
+    return _compile(function, forceinline=False, fastmath=True)
 
 
 def is_compiling() -> bool:
-    return _notice.depth > 0
+    return _compile_clock.depth > 0
+
+
+def work_seconds() -> float:
+    """This thread's CPU time, less what went into compiling and loading compiled code."""
+    return time.thread_time() - _compile_clock.seconds
 
 
 # Without Numba's runtime (`_nrt`) there is no reference counting, which would cost more than the
@@ -125,19 +131,35 @@ def _forget_unused(root: Path) -> None:
 class _CompileNotice(event.Listener):
     """Says once why the first run is slow."""
 
-    depth = 0
     given = False
 
     def on_start(self, started: Any) -> None:
-        self.depth += 1
         source = Path(inspect.getfile(started.data["dispatcher"].py_func))
         if not self.given and source.is_relative_to(PACKAGE):
             self.given = True
             print("Compiling for this machine, once; it takes some seconds...", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
+        pass
+
+
+class _CompileClock(event.Listener, threading.local):
+    """Each thread's CPU time in Numba's compiler, which also loads cached code."""
+
+    depth = 0
+    seconds = 0.0
+
+    def on_start(self, started: Any) -> None:
+        if self.depth == 0:
+            self.seconds -= time.thread_time()
+        self.depth += 1
+
+    def on_end(self, ended: Any) -> None:
         self.depth -= 1
+        if self.depth == 0:
+            self.seconds += time.thread_time()
 
 
-_notice = _CompileNotice()
-event.register("numba:compile", _notice)
+_compile_clock = _CompileClock()
+event.register("numba:compile", _CompileNotice())
+event.register("numba:compiler_lock", _compile_clock)

@@ -1,7 +1,7 @@
 """Typed settings. One declaration gives the default, range, help text, `--set` key and TOML key."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -55,17 +55,6 @@ class Settings(BaseModel):
     def as_dict(self) -> dict[str, Any]:
         """Plain values, fit for JSON and TOML. Those that are not set (None) are left out."""
         return self.model_dump(mode="json", exclude_none=True)
-
-
-def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
-    """`["lives=1"]` as `{"lives": "1"}`. The setting's own type reads the text later."""
-    values = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise PaclabError(f"expected KEY=VALUE, such as lives=1, but got {assignment!r}")
-        values[key.strip().lower().replace("-", "_")] = value.strip()
-    return values
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

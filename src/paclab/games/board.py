@@ -117,13 +117,23 @@ def nearest_pill(world: Record, state: Record, node: int) -> int:
     for word in range(PILL_WORDS):
         bits = state.pills[word]
         while bits:
-            pill = first_node + word * WORD_BITS + int(np.int64(trailing_zeros(bits)))
-            bits &= bits - np.uint64(1)
+            pill, bits = first_node + word * WORD_BITS + lowest_bit(bits), without_lowest_bit(bits)
             # Corridors are two-way, and this order reads along one row of the table.
             rank = 2 * distance(world, pill, node) + world.power_site[pill]
             if rank < least:
                 nearest, least = pill, rank
     return nearest
+
+
+@inlined
+def lowest_bit(bits: np.uint64) -> int:
+    """The position of the lowest bit that is set."""
+    return int(np.int64(trailing_zeros(bits)))
+
+
+@inlined
+def without_lowest_bit(bits: np.uint64) -> np.uint64:
+    return bits & (bits - np.uint64(1))
 
 
 @inlined

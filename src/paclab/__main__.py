@@ -1,0 +1,6 @@
+"""`python -m paclab`."""
+
+from paclab.cli import main
+
+if __name__ == "__main__":
+    main()

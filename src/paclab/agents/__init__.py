@@ -1,0 +1,1 @@
+"""The bots, the learners that make them, and the agent file format."""

@@ -1,0 +1,59 @@
+"""Four bots that learn nothing: the yardsticks for those that do."""
+
+from typing import ClassVar, NamedTuple
+
+from paclab.agents.agent import Step
+from paclab.agents.brain import CompiledAgent, policy
+from paclab.games.board import REVERSE, any_of, holds, nearest_pill, onward_exits, towards
+from paclab.games.records import SPEEDRUN
+from paclab.games.setup import Setup
+from paclab.jit import Record
+from paclab.mazes.directions import NONE
+
+RANDOM, RANDOM_TURNS, RANDOM_FORWARD, NEAREST_PILL = range(4)
+
+
+class BaselineBrain(NamedTuple):
+    habit: int
+
+
+@policy(BaselineBrain)
+def _choose(brain: BaselineBrain, world: Record, state: Record, mind: Record) -> int:
+    node, heading = state.pacman.node, state.pacman.heading
+    exits = world.exits[node]
+    if brain.habit == RANDOM_FORWARD:
+        return any_of(onward_exits(world, node, heading), mind.dice)
+    if brain.habit == NEAREST_PILL:
+        return towards(world, node, exits, nearest_pill(world, state, node))
+    if brain.habit == RANDOM_TURNS and exits == (1 << heading) | (1 << REVERSE[heading]):
+        # It repeats its last action even after a death, when that may point elsewhere. Ms. Pac-Man
+        # ignores one that points at a wall; Pac-Man would stand there for good.
+        stale = mind.action == NONE or (world.game == SPEEDRUN and not holds(exits, mind.action))
+        return heading if stale else mind.action
+    return any_of(exits, mind.dice)
+
+
+class Baseline(CompiledAgent):
+    habit: ClassVar[int]
+
+    def brain(self, setup: Setup) -> BaselineBrain:
+        return BaselineBrain(self.habit)
+
+
+class Random(Baseline):
+    kind, habit = "random", RANDOM
+
+    def step(self, setup: Setup) -> Step:
+        return "tick" if setup.game == "mspacman" else "move"
+
+
+class RandomTurns(Baseline):
+    kind, habit = "random-turns", RANDOM_TURNS
+
+
+class RandomForward(Baseline):
+    kind, habit = "random-forward", RANDOM_FORWARD
+
+
+class NearestPill(Baseline):
+    kind, habit = "nearest-pill", NEAREST_PILL

@@ -1,0 +1,45 @@
+"""What `dqn` is paid for a move."""
+
+from typing import NamedTuple
+
+from paclab.agents.dqn.settings import DqnSettings
+from paclab.games import engine
+from paclab.games.records import SPEEDRUN
+from paclab.jit import Record, compiled
+
+
+class Rewards(NamedTuple):
+    point: float
+    move: float
+    win: float
+    loss: float
+    discount: float
+
+    @staticmethod
+    def of(settings: DqnSettings) -> "Rewards":
+        return Rewards(
+            settings.point_reward,
+            settings.move_reward,
+            settings.win_reward,
+            settings.loss_reward,
+            settings.discount,
+        )
+
+
+@compiled
+def rewarded_move(
+    rewards: Rewards, world: Record, state: Record, action: int
+) -> tuple[float, float]:
+    """Make a move. Returns its reward, and the discount of what follows: 0 after a death or the end."""
+    score, deaths = state.score, state.deaths
+    engine.move(world, state, action)
+    is_race = world.game == SPEEDRUN
+    goal = world.speedrun.goal if is_race else 0
+    counted = min(state.score, goal) if goal else state.score  # points past the goal win nothing
+    reward = rewards.move + rewards.point * (counted - score)
+    died = state.deaths > deaths
+    if state.won:
+        reward += rewards.win
+    elif died or (is_race and state.over):
+        reward += rewards.loss
+    return reward, 0.0 if died or state.over else rewards.discount

@@ -1,0 +1,103 @@
+"""How a learner strays from its best direction: the three rules, for every learner."""
+
+import math
+from typing import Annotated, Literal, NamedTuple, get_args
+
+import numpy as np
+from pydantic import Field
+
+from paclab.games.board import MEMBER, SIZE, any_of
+from paclab.games.dice import uniform
+from paclab.jit import Record, compiled, inlined
+from paclab.settings import Settings
+
+Rule = Literal["epsilon-greedy", "epsilon-soft", "softmax"]
+EPSILON_GREEDY, EPSILON_SOFT, SOFTMAX = range(3)
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Exploration(NamedTuple):
+    """The settings below, for compiled code."""
+
+    rule: int
+    epsilon_start: float
+    epsilon_end: float
+    epsilon_hold: float
+    epsilon_settle: float
+    temperature: float
+
+
+class ExplorationSettings(Settings):
+    exploration: Rule = "epsilon-greedy"
+    """With chance epsilon, `epsilon-greedy` takes any open direction and `epsilon-soft` any but
+    the best. `softmax` weighs each by exp(value / (epsilon x temperature))."""
+    epsilon_start: Share = 1.0
+    """Epsilon at the start of training."""
+    epsilon_end: Share = 0.0
+    """Epsilon at the end of training."""
+    epsilon_hold: Share = 0.0
+    """Share of the budget after which epsilon starts to fall, in a straight line."""
+    epsilon_settle: Share = 1.0
+    """Share of the budget at which epsilon has fallen all the way."""
+    temperature: float = Field(100.0, gt=0, le=1e9)
+    """For `softmax`: the temperature at epsilon 1, in units of reward."""
+
+    def explorer(self) -> Exploration:
+        return Exploration(
+            get_args(Rule).index(self.exploration),
+            self.epsilon_start,
+            self.epsilon_end,
+            self.epsilon_hold,
+            self.epsilon_settle,
+            self.temperature,
+        )
+
+
+@inlined
+def epsilon_at(exploration: Exploration, progress: float) -> float:
+    """Epsilon when this share of the budget is used."""
+    start, end = exploration.epsilon_start, exploration.epsilon_end
+    if progress >= exploration.epsilon_settle:
+        return end
+    if progress <= exploration.epsilon_hold:
+        return start
+    span = exploration.epsilon_settle - exploration.epsilon_hold
+    return start + (end - start) * (progress - exploration.epsilon_hold) / span
+
+
+@inlined
+def greedy(values: np.ndarray, options: int) -> int:
+    """The option with the highest of four values; on a tie, the first."""
+    best = MEMBER[options, 0]
+    for n in range(1, SIZE[options]):
+        if values[MEMBER[options, n]] > values[best]:
+            best = MEMBER[options, n]
+    return int(best)
+
+
+@compiled
+def explore(
+    exploration: Exploration, epsilon: float, values: np.ndarray, options: int, dice: Record
+) -> int:
+    """The direction to try, among a set of options."""
+    best = greedy(values, options)
+    if epsilon == 0 or SIZE[options] == 1:
+        return best
+    if exploration.rule == SOFTMAX:
+        return _softmax(values, options, best, epsilon * exploration.temperature, dice)
+    if uniform(dice) >= epsilon:
+        return best
+    return any_of(options & ~(1 << best) if exploration.rule == EPSILON_SOFT else options, dice)
+
+
+@inlined
+def _softmax(values: np.ndarray, options: int, best: int, temperature: float, dice: Record) -> int:
+    # Each option in turn replaces the choice so far with its share of the weight so far.
+    chosen, total = best, 0.0
+    for n in range(SIZE[options]):
+        weight = math.exp((values[MEMBER[options, n]] - values[best]) / temperature)
+        total += weight
+        if uniform(dice) * total < weight:
+            chosen = MEMBER[options, n]
+    return chosen

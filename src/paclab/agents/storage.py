@@ -1,0 +1,94 @@
+"""The container for agents and checkpoints: safetensors arrays under a JSON header.
+
+Opening one runs no code. Records are stored field by field, so files outlive changes of layout.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from paclab.errors import PaclabError
+from paclab.files import MEGABYTE, PathLike, atomic_write, blaming, check_file
+from paclab.version import __version__
+
+FORMAT_VERSION = 1
+HEADER_KEY = "paclab"
+MAX_BYTES = 1000 * MEGABYTE
+
+Arrays = Mapping[str, np.ndarray]
+
+
+def write_stored(path: PathLike, what: str, header: Mapping[str, Any], arrays: Arrays) -> None:
+    """Write a file of the kind `what`: "agent" or "checkpoint"."""
+    stamp = {"format": what, "format_version": FORMAT_VERSION, "paclab_version": __version__}
+    tensors = {key: np.array(field, order="C") for key, field in _fields(arrays)}
+    with atomic_write(path) as file:
+        file.write(save(tensors, {HEADER_KEY: json.dumps(stamp | dict(header))}))
+
+
+def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:
+    path = check_file(path, f"{what} file", MAX_BYTES)
+    with blaming(path):
+        try:
+            with safe_open(path, "numpy") as file:
+                header = _parse_header((file.metadata() or {}).get(HEADER_KEY), what)
+                return header, {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        except (SafetensorError, json.JSONDecodeError, RecursionError, TypeError) as error:
+            raise PaclabError(f"cut off, damaged or not a paclab {what} file ({error})") from None
+
+
+def _parse_header(text: str | None, what: str) -> dict[str, Any]:
+    header = None if text is None else json.loads(text)
+    if not isinstance(header, dict):
+        raise PaclabError(f"a safetensors file from another program, not a paclab {what} file")
+    if header.get("format") != what:
+        raise PaclabError(f"this is a paclab {header.get('format')} file, not a paclab {what} file")
+    if header.get("format_version") != FORMAT_VERSION:
+        raise PaclabError(
+            f"its format version is {header.get('format_version')}, but paclab {__version__} "
+            f"reads version {FORMAT_VERSION}; upgrade paclab"
+        )
+    return header
+
+
+def take(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int | None, ...]) -> np.ndarray:
+    """A checked copy of a stored array. Its first length may be None, which stands for any."""
+    lengths = [length for length in shape if length is not None]
+    if len(lengths) < len(shape):
+        first_key, _ = next(_fields({name: np.zeros(0, dtype)}))
+        first = arrays.get(name, arrays.get(first_key))
+        lengths.insert(0, 0 if first is None or not first.shape else len(first))
+    array = np.zeros(lengths, dtype)
+    fill(arrays, {name: array})
+    return array
+
+
+def fill(arrays: Arrays, targets: Arrays) -> None:
+    """Copy stored arrays into those of the same names, which must match in shape and type."""
+    stored = dict(_fields(arrays))
+    for key, target in _fields(targets):
+        source = stored.get(key)
+        if source is None:
+            raise PaclabError(f"the array {key!r} is missing")
+        if (source.shape, source.dtype) != (target.shape, target.dtype):
+            raise PaclabError(
+                f"the array {key!r} is {source.dtype} {source.shape}, "
+                f"but the settings call for {target.dtype} {target.shape}"
+            )
+        if not np.isfinite(source).all():
+            raise PaclabError(f"the array {key!r} holds values that are NaN or infinite")
+        target[...] = source
+
+
+def _fields(arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:
+    """Views of the plain arrays within arrays of records, under dotted names."""
+    for name, array in arrays.items():
+        if array.dtype.names is None:
+            yield name, array
+        else:
+            yield from _fields({f"{name}.{field}": array[field] for field in array.dtype.names})

@@ -1,0 +1,1 @@
+"""What `import paclab` offers. It joins the layers below."""

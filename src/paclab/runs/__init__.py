@@ -1,0 +1,1 @@
+"""Running agents: evaluation, training, checkpoints and replays."""

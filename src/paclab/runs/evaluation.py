@@ -1,0 +1,125 @@
+"""Playing many games with one agent, on all cores."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+
+from paclab.agents.agent import Agent
+from paclab.agents.brain import CompiledAgent
+from paclab.agents.play import RESULT, new_seats, play_games
+from paclab.games.dice import EVALUATION, MAX_SEED
+from paclab.games.setup import Setup
+from paclab.jit import work_seconds
+from paclab.runs.match import Match
+from paclab.runs.results import Evaluation
+from paclab.settings import whole_number
+
+MAX_GAMES = 20_000_000
+MAX_JOBS = 1024
+BLOCKS_PER_JOB = 64
+SLICE_SECONDS = 0.02
+"""Compiled code cannot hear Ctrl-C, so it is asked for about this much work at a time."""
+MAX_SLICE_TICKS = 2**20
+REPORT_SECONDS = 0.1
+
+OnProgress = Callable[[float], None]
+"""Told the share of the work that is done."""
+
+
+def job_count(jobs: int | None) -> int:
+    """`jobs`, checked; by default the number of cores that this process may use."""
+    if jobs is not None:
+        return whole_number("jobs", jobs, 1, MAX_JOBS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_evaluation(
+    agent: Agent,
+    setup: Setup,
+    games: int,
+    seed: int,
+    jobs: int | None = None,
+    *,
+    record: bool = False,
+    on_progress: OnProgress = lambda share: None,
+) -> Evaluation:
+    """Play games 0 to `games` - 1 of a seed. The results do not depend on `jobs`.
+
+    With `record`, and always for bots written in Python, games are played one by one and their
+    actions are kept.
+    """
+    results = np.zeros(whole_number("games", games, 1, MAX_GAMES), RESULT)
+    seed, jobs = whole_number("seed", seed, 0, MAX_SEED), job_count(jobs)
+    actions: list[bytes] = []
+    if isinstance(agent, CompiledAgent) and not record:
+        seconds = _Threads(agent, setup, seed, results, min(jobs, games)).play(on_progress)
+    else:
+        seconds = 0.0
+        for index in range(games):
+            match = Match(agent, setup, seed, index)
+            started = work_seconds()
+            match.finish()
+            seconds += work_seconds() - started
+            results[index] = match.game.score, match.game.tick, match.game.level, match.game.won
+            actions.append(bytes(match.actions))
+            on_progress((index + 1) / games)
+    return Evaluation(agent.name, agent.settings.as_dict(), setup, seed, results, seconds, actions)
+
+
+class _Threads:
+    """Threads that take blocks of games in turn. Compiled code runs without the GIL."""
+
+    def __init__(
+        self, agent: CompiledAgent, setup: Setup, seed: int, results: np.ndarray, jobs: int
+    ) -> None:
+        self.worlds = setup.worlds
+        self.results = results
+        self.brains = [agent.brain(setup) for _ in range(jobs)]
+        self.blank_seats = new_seats(seed, EVALUATION, agent.step(setup) == "tick")
+        self.block_size = max(1, len(results) // (jobs * BLOCKS_PER_JOB))
+        self.blocks = iter(range(0, len(results), self.block_size))
+        self.games_done = 0
+        self.lock = threading.Lock()
+        self.stopping = False
+
+    def play(self, on_progress: OnProgress) -> float:
+        """Fill in the results. Returns the CPU seconds that it took."""
+        # Compile here, in the thread that Ctrl-C reaches.
+        play_games(self.brains[0], self.worlds, self.blank_seats, self.results, 0, 0)
+        with ThreadPoolExecutor(len(self.brains)) as pool:
+            try:
+                workers = [pool.submit(self._work, brain) for brain in self.brains]
+                while wait(workers, REPORT_SECONDS, FIRST_EXCEPTION).not_done:
+                    on_progress(self.games_done / len(self.results))
+                return sum(worker.result() for worker in workers)
+            finally:
+                self.stopping = True
+
+    def _work(self, brain: Any) -> float:
+        started = work_seconds()
+        seats, ticks = self.blank_seats.copy(), 1
+        while (block := self._next_block()) is not None:
+            seats["index"] = block.start
+            done = False
+            while not (done or self.stopping):
+                deadline = time.perf_counter() + SLICE_SECONDS
+                done = play_games(brain, self.worlds, seats, self.results, block.stop, ticks)
+                if time.perf_counter() > deadline:
+                    ticks = max(1, ticks // 2)
+                elif not done:
+                    ticks = min(2 * ticks, MAX_SLICE_TICKS)
+            with self.lock:
+                self.games_done += len(block)
+        return work_seconds() - started
+
+    def _next_block(self) -> range | None:
+        with self.lock:
+            first = None if self.stopping else next(self.blocks, None)
+        if first is None:
+            return None
+        return range(first, min(first + self.block_size, len(self.results)))

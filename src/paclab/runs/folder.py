@@ -1,0 +1,120 @@
+"""A run folder: where one training run keeps its files."""
+
+import itertools
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from filelock import FileLock, Timeout
+
+from paclab.agents.loading import AGENT_FILE
+from paclab.errors import PaclabError
+from paclab.files import PathLike, write_csv, write_text
+from paclab.runs.interrupts import deferred_interrupt
+from paclab.runs.recipe import Recipe
+from paclab.runs.training import Metrics, Training
+from paclab.version import __version__
+
+RUNS = Path("runs")
+CHECKPOINT_SECONDS = 5
+LOCK_FILE = ".lock"
+DRAFTS = ".*.tmp"
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.agent = self.path / AGENT_FILE
+        self.checkpoint = self.path / "checkpoint.safetensors"
+        self.settings = self.path / "settings.toml"
+        self.metrics = self.path / "metrics.csv"
+        self.curve = self.path / "curve.png"
+        self.evaluation = self.path / "evaluation.json"
+        self.best_game = self.path / "best.gif"
+
+    @staticmethod
+    def fresh(recipe: Recipe) -> "RunFolder":
+        """A new folder under `runs/`, named after the recipe."""
+        for path in _default_paths(recipe):
+            try:
+                path.mkdir(parents=True)
+            except FileExistsError:
+                continue
+            return RunFolder(path)
+        raise AssertionError("the names never end")
+
+    @staticmethod
+    def latest(recipe: Recipe) -> "RunFolder":
+        """The newest of the folders that `fresh` made for such a recipe."""
+        paths = list(itertools.takewhile(Path.exists, _default_paths(recipe)))
+        return RunFolder(paths[-1] if paths else next(_default_paths(recipe)))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock if this process dies."""
+        if self.path.is_file():
+            raise PaclabError(f"{self.path} is a file, but a run needs a folder")
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / LOCK_FILE).acquire(blocking=False)
+        except Timeout:
+            raise PaclabError(f"another run is using {self.path}; choose another --out") from None
+        with lock:
+            yield
+
+    def check_unused(self) -> None:
+        leftovers = {self.path / LOCK_FILE, *self.path.glob(DRAFTS)}
+        if self.path.is_dir() and set(self.path.iterdir()) - leftovers:
+            raise PaclabError(
+                f"{self.path} is not empty: go on with --resume, replace the run with "
+                f"--overwrite, or choose another --out"
+            )
+
+    def begin(self, training: Training) -> None:
+        """Make this the folder of a new run. Files that no run writes are left alone."""
+        for path in (self.agent, self.metrics, self.curve, self.evaluation, self.best_game):
+            path.unlink(missing_ok=True)
+        training.save(self.checkpoint)
+
+    def train(self, training: Training, on_slice: Callable[[Training], None]) -> None:
+        """Train to the end, saving every few seconds. Ctrl-C saves, and then is raised."""
+        for draft in self.path.glob(DRAFTS):
+            draft.unlink()
+        self._write_settings(training)
+        with deferred_interrupt() as interrupted:
+            due = time.monotonic() + CHECKPOINT_SECONDS
+            while not (training.finished or interrupted.is_set()):
+                training.advance()
+                on_slice(training)
+                if time.monotonic() >= due:
+                    self._save(training)
+                    due = time.monotonic() + CHECKPOINT_SECONDS
+            self._save(training)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    def write_evaluation(self, summary: dict[str, Any]) -> None:
+        write_text(self.evaluation, json.dumps(summary, indent=2) + "\n")
+
+    def _save(self, training: Training) -> None:
+        training.save(self.checkpoint)
+        training.agent().save(self.agent)
+        write_csv(self.metrics, Metrics._fields, training.metrics())
+
+    def _write_settings(self, training: Training) -> None:
+        wishes = training.recipe.as_dict()
+        if training.started_from is not None:
+            wishes = {"start": training.started_from, **wishes}
+        title = f"# paclab {__version__}. `paclab train --config` with this file repeats the run.\n"
+        write_text(self.settings, title + tomli_w.dumps(wishes, multiline_strings=True))
+
+
+def _default_paths(recipe: Recipe) -> Iterator[Path]:
+    name = f"{recipe.learner}-{recipe.setup.game}"
+    yield RUNS / name
+    for number in itertools.count(2):
+        yield RUNS / f"{name}-{number}"

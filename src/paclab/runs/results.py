@@ -1,0 +1,193 @@
+"""What an evaluation found."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from paclab.files import PathLike, write_csv
+from paclab.games.setup import Setup
+from paclab.runs.statistics import Interval, mean_interval, median_interval, share_interval
+from paclab.version import __version__
+
+SUMMARY_FIGURES = (
+    "games",
+    "seed",
+    "mean_score",
+    "score_ci95",
+    "score_sd",
+    "median_score",
+    "max_score",
+    "mean_ticks",
+    "max_ticks",
+    "mean_level",
+    "max_level",
+    "win_rate",
+    "win_rate_ci95",
+    "median_win_ticks",
+    "median_win_ticks_ci95",
+    "median_win_seconds",
+    "best_win_ticks",
+    "best_win_seconds",
+    "ticks_per_cpu_second",
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Raw results of whole games. A figure that does not apply to the game is None."""
+
+    agent: str
+    settings: dict[str, Any]
+    setup: Setup
+    seed: int
+    results: np.ndarray
+    """One record a game, with the fields `score`, `ticks`, `level` and `won`."""
+    cpu_seconds: float
+    """Spent in play, thinking included; start-up is not."""
+    actions: list[bytes] = field(default_factory=list)
+    """Each game's action on every tick, if they were recorded."""
+
+    @property
+    def games(self) -> int:
+        return len(self.results)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.results["score"]
+
+    @property
+    def ticks(self) -> np.ndarray:
+        return self.results["ticks"]
+
+    @property
+    def win_ticks(self) -> np.ndarray:
+        """The length of each game that was won."""
+        return self.ticks[self.results["won"]]
+
+    @property
+    def mean_score(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def score_ci95(self) -> Interval | None:
+        """The 95% confidence interval of the mean score, as (low, high)."""
+        return mean_interval(self.scores)
+
+    @property
+    def score_sd(self) -> float | None:
+        return float(self.scores.std(ddof=1)) if self.games > 1 else None
+
+    @property
+    def median_score(self) -> float:
+        return float(np.median(self.scores))
+
+    @property
+    def max_score(self) -> int:
+        return int(self.scores.max())
+
+    @property
+    def mean_ticks(self) -> float:
+        return float(self.ticks.mean())
+
+    @property
+    def max_ticks(self) -> int:
+        return int(self.ticks.max())
+
+    @property
+    def mean_level(self) -> float | None:
+        return None if self._is_race else float(self.results["level"].mean())
+
+    @property
+    def max_level(self) -> int | None:
+        return None if self._is_race else int(self.results["level"].max())
+
+    @property
+    def win_rate(self) -> float | None:
+        return len(self.win_ticks) / self.games if self._is_race else None
+
+    @property
+    def win_rate_ci95(self) -> Interval | None:
+        return share_interval(len(self.win_ticks), self.games) if self._is_race else None
+
+    @property
+    def median_win_ticks(self) -> float | None:
+        return float(np.median(self.win_ticks)) if self.win_rate else None
+
+    @property
+    def median_win_ticks_ci95(self) -> Interval | None:
+        return median_interval(self.win_ticks)
+
+    @property
+    def median_win_seconds(self) -> float | None:
+        return self._seconds(self.median_win_ticks)
+
+    @property
+    def best_win_ticks(self) -> int | None:
+        return int(self.win_ticks.min()) if self.win_rate else None
+
+    @property
+    def best_win_seconds(self) -> float | None:
+        return self._seconds(self.best_win_ticks)
+
+    @property
+    def ticks_per_cpu_second(self) -> float | None:
+        """None if the games took less time than the system's clock can tell."""
+        return (
+            float(self.ticks.sum(dtype=np.int64)) / self.cpu_seconds if self.cpu_seconds else None
+        )
+
+    def ranking(self) -> np.ndarray:
+        """The games' indices, best first: wins by their speed, then the rest by their score."""
+        won = self.results["won"]
+        return np.lexsort((np.where(won, self.ticks, -self.scores), ~won))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every figure, with all that is needed to get it again."""
+        return {
+            "agent": self.agent,
+            "settings": self.settings,
+            "maze": None,
+            **self.setup.as_dict(),
+            **{name: getattr(self, name) for name in SUMMARY_FIGURES},
+            "paclab_version": __version__,
+        }
+
+    def to_csv(self, path: PathLike) -> None:
+        """One row a game. `Game(seed=..., index=...)` starts that game again."""
+        rows = (
+            (self.seed, index, *map(int, result.item()))
+            for index, result in enumerate(self.results)
+        )
+        write_csv(path, ("seed", "index", "score", "ticks", "level", "won"), rows)
+
+    @property
+    def _is_race(self) -> bool:
+        return self.setup.rules.can_be_won
+
+    def _seconds(self, ticks: float | None) -> float | None:
+        return None if ticks is None else ticks / self.setup.rules.ticks_per_second
+
+    def __repr__(self) -> str:
+        title = f"{self.agent}: {self.setup}, seed {self.seed}, {self.games:,} games"
+        lines = {"Score": f"mean {self.mean_score:,.0f}{_within(self.score_ci95, ',.0f')}"}
+        lines["Score"] += f", best {self.max_score:,}"
+        if self._is_race:
+            lines["Wins"] = f"{self.win_rate:.1%}{_within(self.win_rate_ci95, '.1%')}"
+        else:
+            lines["Level"] = f"mean {self.mean_level:.1f}, best {self.max_level}"
+        if self.win_rate:
+            lines["Median win"] = (
+                f"{self.median_win_ticks:,g} rounds, {self.median_win_seconds:.1f} s"
+                f"{_within(self.median_win_ticks_ci95, ',.0f')}"
+            )
+            lines["Best win"] = f"{self.best_win_ticks:,} rounds, {self.best_win_seconds:.1f} s"
+        unit = "rounds" if self._is_race else "ticks"
+        lines["Length"] = f"mean {self.mean_ticks:,.0f} {unit}, longest {self.max_ticks:,}"
+        if self.ticks_per_cpu_second:
+            lines["Speed"] = f"{self.ticks_per_cpu_second:,.0f} {unit} a CPU second"
+        return "\n".join([title, *(f"  {label:<11}{text}" for label, text in lines.items())])
+
+
+def _within(interval: Interval | None, style: str) -> str:
+    return "" if interval is None else f" (95% CI {interval[0]:{style}} to {interval[1]:{style}})"
