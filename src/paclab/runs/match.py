@@ -5,32 +5,44 @@ from paclab.games.game import Game
 from paclab.games.setup import Setup
 
 
+class Driver:
+    """Gives an agent's action for every tick, asking it only when an evaluation would."""
+
+    def __init__(self, agent: Agent, setup: Setup, seed: int, index: int) -> None:
+        self.player = agent.player(setup, seed, index)
+        self.every_tick = agent.step(setup) == "tick"
+        self.asked = False
+        """Whether the last action was a new choice."""
+        self._action: int | None = None
+
+    def action(self, game: Game) -> int:
+        self.asked = self.every_tick or game.at_decision or self._action is None
+        if self.asked or self._action is None:
+            self._action = self.player.act(game)
+        return self._action
+
+
 class Match:
     """Game `index` of a seed, exactly as an evaluation plays it."""
 
     def __init__(self, agent: Agent, setup: Setup, seed: int = 0, index: int = 0) -> None:
         self.game = Game(setup, seed=seed, index=index)
-        self.player = agent.player(setup, seed, index)
+        self._driver = Driver(agent, setup, seed, index)
+        self.player = self._driver.player
         self.actions = bytearray()
         """The action of every tick so far."""
-        self._every_tick = agent.step(setup) == "tick"
 
     def step(self) -> None:
         """Play one tick."""
-        action = self._next_action()
+        action = self._driver.action(self.game)
         self.game.step(action)
         self.actions.append(action)
 
     def finish(self) -> None:
         """Play to the end of the game."""
         game = self.game
-        play = game.step if self._every_tick else game.move
+        play = game.step if self._driver.every_tick else game.move
         while not game.over:
-            action = self._next_action()
+            action = self._driver.action(game)
             play(action)
             self.actions += bytes([action]) * (game.tick - len(self.actions))
-
-    def _next_action(self) -> int:
-        if self._every_tick or self.game.at_decision:
-            return self.player.act(self.game)
-        return self.actions[-1]
