@@ -81,14 +81,27 @@ def explore(
     exploration: Exploration, epsilon: float, values: np.ndarray, options: int, dice: Record
 ) -> int:
     """The direction to try, among a set of options."""
-    best = greedy(values, options)
-    if epsilon == 0 or SIZE[options] == 1:
+    return stray(exploration, epsilon, values, greedy(values, options), options, dice)
+
+
+@inlined
+def stray(
+    exploration: Exploration,
+    epsilon: float,
+    values: np.ndarray,
+    best: int,
+    options: int,
+    dice: Record,
+) -> int:
+    """As `explore`, given the best direction, which need not be among the options to stray to."""
+    others = options & ~(1 << best)
+    if epsilon == 0 or not others:
         return best
     if exploration.rule == SOFTMAX:
-        return _softmax(values, options, best, epsilon * exploration.temperature, dice)
+        return _softmax(values, options | 1 << best, best, epsilon * exploration.temperature, dice)
     if uniform(dice) >= epsilon:
         return best
-    return any_of(options & ~(1 << best) if exploration.rule == EPSILON_SOFT else options, dice)
+    return any_of(others if exploration.rule == EPSILON_SOFT else options, dice)
 
 
 @inlined

@@ -1,0 +1,229 @@
+"""How `neural` learns: one plain gradient step after each decision, and then a selection."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paclab.agents.agent import Agent
+from paclab.agents.budget import Budget
+from paclab.agents.exploration import Exploration, epsilon_at, stray
+from paclab.agents.lanes import LANES, load, store
+from paclab.agents.learner import Diverged, Learner, begin_episode, end_episode, progress
+from paclab.agents.network import (
+    Network,
+    backward,
+    check_finite,
+    export_weights,
+    forward,
+    import_weights,
+    randomise,
+)
+from paclab.agents.neural.rewards import PaperRewards, tick_reward
+from paclab.agents.neural.selection import Selection
+from paclab.agents.neural.settings import NeuralSettings
+from paclab.agents.neural.values import (
+    NeuralBrain,
+    appraise,
+    blank_network,
+    decides_every_tick,
+    new_brain,
+)
+from paclab.agents.registry import agent_class
+from paclab.agents.storage import Arrays
+from paclab.games import engine
+from paclab.games.board import onward_exits
+from paclab.games.records import STATE, record
+from paclab.games.setup import Setup
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import DIRECTIONS
+
+PAPER_GAMES = 5000
+SLICE_WORK = 2**28
+"""Weights times decisions in one slice: some hundredths of a second."""
+MAX_SLICE_DECISIONS = 8192
+RUNAWAY = 10_000
+"""An error this many times the largest reward is divergence, though it is still finite."""
+
+LESSON = record(  # the last decision, which is learnt once the next state's values are known
+    waiting="?",
+    reward="f8",
+    worst_error="f8",  # of all so far
+)
+
+
+class Method(NamedTuple):
+    """The settings that the compiled loop needs."""
+
+    rewards: PaperRewards
+    exploration: Exploration
+    learning_rate: float
+    discount: float
+    every_tick: bool
+    trains_greedy_input: bool
+
+
+class Desk(NamedTuple):
+    """The arrays that the compiled loop works on."""
+
+    states: np.ndarray
+    """One: the game in play."""
+    earlier_states: np.ndarray
+    """One: the same before its latest tick."""
+    lessons: np.ndarray
+    lesson_input: np.ndarray
+    values: np.ndarray
+
+
+class NeuralLearner(Learner):
+    def __init__(
+        self, setup: Setup, settings: NeuralSettings, budget: Budget, seed: int, start: Agent | None
+    ) -> None:
+        super().__init__(setup, settings, budget, seed, start)
+        self.network = blank_network(settings)
+        if start is None:
+            randomise(self.network, seed)
+        else:
+            import_weights(self.network, start.arrays)
+        self.brain = new_brain(self.network, settings, setup)
+        self.method = Method(
+            settings.rewards(),
+            settings.explorer(),
+            settings.learning_rate,
+            settings.discount,
+            decides_every_tick(setup),
+            settings.trains_greedy_input,
+        )
+        self.desk = Desk(
+            states=np.zeros(1, STATE),
+            earlier_states=np.zeros(1, STATE),
+            lessons=np.zeros(1, LESSON),
+            lesson_input=np.zeros(LANES, np.float32),
+            values=np.zeros(DIRECTIONS, np.float32),
+        )
+        self.selection = Selection(setup, settings, seed)
+        self.slice_decisions = min(SLICE_WORK // len(self.network.weights), MAX_SLICE_DECISIONS)
+        _begin(setup.worlds, self.desk.states, self.tallies)
+
+    @classmethod
+    def default_budget(cls, setup: Setup) -> Budget:
+        return Budget(episodes=PAPER_GAMES)
+
+    @property
+    def finished(self) -> bool:
+        return super().finished and self.selection.finished
+
+    def advance(self) -> None:
+        if super().finished:
+            self.selection.advance(self.slice_decisions)
+            return
+        worlds, states, tallies = self.setup.worlds, self.desk.states, self.tallies
+        stop = self.tally["decisions"] + self.slice_decisions
+        while _train(self.brain, self.method, self.desk, worlds, tallies, stop):
+            games = int(self.tally["episodes"])
+            self.selection.note_game(self.network, states[0], games, self.progress)
+            _begin(worlds, states, tallies)
+        self._check_divergence()
+
+    def agent(self) -> Agent:
+        winner = self.selection.winner() if self.finished else None
+        network = self.network if winner is None else self.network._replace(weights=winner)
+        return agent_class("neural")(self.settings, export_weights(network))
+
+    def memory(self) -> dict[str, np.ndarray]:
+        own = {
+            "weights": self.network.weights,
+            "states": self.desk.states,
+            "lessons": self.desk.lessons,
+            "lesson_input": self.desk.lesson_input,
+        }
+        return super().memory() | own | self.selection.memory()
+
+    def restore(self, stored: Arrays) -> None:
+        super().restore(stored)
+        self.selection.check(self.tally["episodes"])
+
+    def _check_divergence(self) -> None:
+        rate = self.settings.learning_rate
+        check_finite(self.network, rate)
+        error = self.desk.lessons["worst_error"][0]
+        if error > RUNAWAY * max(*map(abs, self.method.rewards), 1):
+            raise Diverged(
+                f"the network diverged: a value was out by {error:.0e}. Lower the learning rate "
+                f"from {rate:g}, as in --set learning_rate={rate / 10:g}"
+            )
+
+
+@compiled
+def _begin(worlds: np.ndarray, states: np.ndarray, tallies: np.ndarray) -> None:
+    begin_episode(worlds[0], states, 0, tallies[0])
+
+
+@compiled
+def _train(
+    brain: NeuralBrain,
+    method: Method,
+    desk: Desk,
+    worlds: np.ndarray,
+    tallies: np.ndarray,
+    stop: int,
+) -> bool:
+    """Play and learn until decision `stop`, the end of the budget or, if True, of the game."""
+    world, tally, state, lesson = worlds[0], tallies[0], desk.states[0], desk.lessons[0]
+    while tally.decisions < stop and progress(tally) < 1:
+        best = appraise(brain, world, state, desk.values)
+        if lesson.waiting:
+            _learn(brain.network, method, desk, method.discount * desk.values[best])
+        action = _explore(method.exploration, world, state, tally, desk.values, best)
+        credited = best if method.trains_greedy_input else action
+        store(desk.lesson_input, 0, load(brain.inputs.vectors[credited], 0))
+
+        tick, deaths = state.tick, state.deaths
+        lesson.reward, lesson.waiting = _play(method, desk, world, action), True
+        tally.decisions += 1
+        tally.ticks += state.tick - tick
+        if state.over or state.deaths > deaths:
+            _learn(brain.network, method, desk, 0.0)
+        if state.over:
+            end_episode(tally, state)
+            return True
+    return False
+
+
+@inlined
+def _explore(
+    exploration: Exploration,
+    world: Record,
+    state: Record,
+    tally: Record,
+    values: np.ndarray,
+    best: int,
+) -> int:
+    """An exploring move never turns back, and turns aside only on entering a tile."""
+    pacman = state.pacman
+    options = onward_exits(world, pacman.node, pacman.heading)
+    if not state.arrived and options >> pacman.heading & 1:
+        options = 1 << pacman.heading
+    # The paper's schedule counts the game in play as done.
+    epsilon = epsilon_at(exploration, progress(tally) + 1 / tally.max_episodes)
+    return stray(exploration, epsilon, values, best, options, tally.dice)
+
+
+@inlined
+def _play(method: Method, desk: Desk, world: Record, action: int) -> float:
+    """Play up to the next decision. Returns the reward."""
+    state, reward = desk.states[0], 0.0
+    while True:
+        desk.earlier_states[0] = state
+        engine.tick(world, state, action)
+        reward += tick_reward(method.rewards, world, desk.earlier_states[0], state)
+        if method.every_tick or state.arrived or state.over:
+            return reward
+
+
+@compiled
+def _learn(network: Network, method: Method, desk: Desk, future: float) -> None:
+    """One step down half the squared error, towards the lesson's reward plus `future`."""
+    lesson = desk.lessons[0]
+    error = lesson.reward + future - forward(network, desk.lesson_input)
+    backward(network, method.learning_rate * error, network.weights)
+    lesson.waiting, lesson.worst_error = False, max(lesson.worst_error, abs(error))
