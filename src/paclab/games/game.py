@@ -1,7 +1,7 @@
 """One game, played from Python."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from paclab.games.position import Position
 from paclab.games.records import STATE
 from paclab.games.setup import Setup
 from paclab.jit import compiled
-from paclab.mazes.directions import ActionLike, as_action
+from paclab.mazes.directions import ActionLike, as_direction
 from paclab.settings import whole_number
 
 _ALREADY_OVER = -1
+
+Kind = TypeVar("Kind", bound=Position)
 
 
 class Game(Position):
@@ -61,14 +63,10 @@ class Game(Position):
 
     def copy(self) -> Self:
         """An independent game with the same future."""
-        twin = object.__new__(type(self))
-        twin._setup, twin._worlds = self._setup, self._worlds
-        # Several times faster than `ndarray.copy`, which goes field by field.
-        twin._states = np.frombuffer(bytearray(self._states.tobytes()), STATE)
-        return twin
+        return duplicate(self, type(self))
 
     def _play(self, action: ActionLike, whole_move: bool) -> int:
-        points = _play(self._worlds, self._states, int(as_action(action)), whole_move)
+        points = _play(self._worlds, self._states, as_direction(action), whole_move)
         if points == _ALREADY_OVER:
             raise PaclabError("the game is over: check `over` before a step, or call `reset`")
         return points
@@ -76,12 +74,8 @@ class Game(Position):
     def __copy__(self) -> Self:
         return self.copy()
 
-    def __getstate__(self) -> tuple[Setup, bytes]:
-        return self._setup, self._states.tobytes()
-
-    def __setstate__(self, stored: tuple[Setup, bytes]) -> None:
-        setup, state = stored
-        Position.__init__(self, setup, np.frombuffer(bytearray(state), STATE))
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.copy()
 
     def __repr__(self) -> str:
         ending = ", won" if self.won else ", over" if self.over else ""
@@ -91,6 +85,13 @@ class Game(Position):
 def states_of(position: Position) -> np.ndarray:
     """The live array of one STATE behind a game. For paclab's own layers, never for users' bots."""
     return position._states
+
+
+def duplicate(position: Position, kind: type[Kind]) -> Kind:
+    """A copy of a position, dice included, as a `Game` or as another kind of position."""
+    twin = object.__new__(kind)
+    twin._take_from(position)
+    return twin
 
 
 # Python hands over arrays of one record: that is ten times faster than handing over the record.

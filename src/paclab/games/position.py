@@ -1,23 +1,22 @@
 """A game's present state as Python values. Nothing here changes it or shows its dice."""
 
+import math
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from paclab.games.board import MEMBER, SIZE
-from paclab.games.records import MSPACMAN
-from paclab.games.setup import Setup
-from paclab.jit import Record
-from paclab.mazes.directions import ACTIONS, NONE, Action
-from paclab.mazes.maze import TILE
+from paclab.games import board
+from paclab.games.atlas import Tile
+from paclab.games.records import GHOST, STATE
+from paclab.games.setup import Setup, atlas_of
+from paclab.jit import Record, compiled
+from paclab.mazes.directions import ACTIONS, Action
 
-Tile = tuple[float, float]
-"""(x, y) in tiles from the top left. Ms. Pac-Man also stands between whole tiles."""
-
-_DIRECTION_SETS = tuple(
-    tuple(ACTIONS[direction] for direction in members[:size])
-    for members, size in zip(MEMBER, SIZE, strict=True)
-)
+_HEADINGS = (*ACTIONS, None)
+_GHOST_FIELDS = ("node", "heading", "edible", "away", "scattering", "mode_timer", "target")
+_ghost_fields = itemgetter(*map(list(GHOST.names or ()).index, _GHOST_FIELDS))
 
 
 class Pacman(NamedTuple):
@@ -36,16 +35,21 @@ class Ghost(NamedTuple):
     """Ticks until it leaves the lair or revives."""
     scattering: bool
     """Whether it is in scatter mode. Only the speedrun's ghosts and `arcade` have modes."""
+    mode_timer: int | None
+    """In the speedrun: rounds until it changes between scatter and chase."""
+    target: Tile | None
+    """In the speedrun: where it heads while it scatters."""
 
 
 class Position:
     """Read-only access to a state."""
 
-    __slots__ = ("_setup", "_states", "_worlds")
+    __slots__ = ("_atlas", "_setup", "_states", "_worlds")
 
     def __init__(self, setup: Setup, states: np.ndarray) -> None:
         self._setup = setup
-        self._worlds = setup.worlds
+        self._atlas = atlas_of(setup)
+        self._worlds = self._atlas.worlds
         self._states = states
 
     @property
@@ -69,6 +73,14 @@ class Position:
     @property
     def level(self) -> int:
         return self._states["level"].item()
+
+    @property
+    def deaths(self) -> int:
+        return self._states["deaths"].item()
+
+    @property
+    def ghosts_eaten(self) -> int:
+        return self._states["ghosts_eaten"].item()
 
     @property
     def over(self) -> bool:
@@ -96,18 +108,31 @@ class Position:
     @property
     def legal_actions(self) -> tuple[Action, ...]:
         """The open directions. One into a wall is allowed too: that is how a player waits."""
-        return _DIRECTION_SETS[self._worlds["exits"][0, self._states["pacman"]["node"].item()]]
+        return self._atlas.exits[self._node(None)]
 
     @property
     def pacman(self) -> Pacman:
-        pacman = self._states["pacman"][0]
-        heading = None if pacman["heading"] == NONE else ACTIONS[pacman["heading"]]
-        return Pacman(self._tile(pacman["node"]), heading)
+        pacman = self._states["pacman"]
+        position = self._atlas.positions[pacman["node"].item()]
+        return Pacman(position, _HEADINGS[pacman["heading"].item()])
 
     @property
     def ghosts(self) -> tuple[Ghost, ...]:
-        count = self._worlds["ghost_count"].item()
-        return tuple(map(self._ghost, self._states["ghosts"][0, :count]))
+        positions, has_modes = self._atlas.positions, self._setup.game == "speedrun"
+        team_scatters = self._setup.ghosts == "arcade" and self._states["team"]["scattering"].item()
+        records = self._states["ghosts"][0, : self._atlas.ghost_count].tolist()
+        return tuple(
+            Ghost(
+                None if away else positions[node],
+                ACTIONS[heading],
+                edible,
+                away,
+                scatters or team_scatters,
+                timer if has_modes else None,
+                positions[target] if scatters else None,
+            )
+            for node, heading, edible, away, scatters, timer, target in map(_ghost_fields, records)
+        )
 
     @property
     def pills(self) -> tuple[Tile, ...]:
@@ -118,30 +143,70 @@ class Position:
     def power_pills(self) -> tuple[Tile, ...]:
         return self._remaining(power=True)
 
-    def _tile(self, node: int) -> Tile:
-        return self._worlds["x"].item(node) / TILE, self._worlds["y"].item(node) / TILE
+    @property
+    def nearest_pill(self) -> Tile | None:
+        """The pill or power pill with the shortest path from the player; None if none is left."""
+        node = _nearest_pill(self._worlds, self._states)
+        return None if node < 0 else self._atlas.positions[node]
 
-    def _ghost(self, ghost: Record) -> Ghost:
-        scattering = ghost["scattering"]
-        if self._worlds["game"].item() == MSPACMAN:
-            scattering = self._setup.ghosts == "arcade" and self._states["team"]["scattering"][0]
-        return Ghost(
-            position=None if ghost["away"] else self._tile(ghost["node"]),
-            heading=ACTIONS[ghost["heading"]],
-            edible=int(ghost["edible"]),
-            away=int(ghost["away"]),
-            scattering=bool(scattering),
-        )
+    @property
+    def tiles(self) -> tuple[Tile, ...]:
+        """Every decision point of this level's maze, in reading order."""
+        return self._atlas.tiles[self._states["maze"].item()]
+
+    def neighbours(self, position: Tile | None = None) -> dict[Action, Tile]:
+        """The tile that each open direction leads to, from a position or from the player."""
+        atlas, node = self._atlas, self._node(position)
+        return {way: atlas.positions[atlas.next_tile(node, way)] for way in atlas.exits[node]}
+
+    def distance(self, origin: Tile | None, target: Tile | None) -> float:
+        """Tiles on a shortest path. Infinite if there is none, or for a ghost that is away."""
+        if origin is None or target is None:
+            return math.inf
+        atlas, maze = self._atlas, self._states["maze"].item()
+        return atlas.distance(atlas.node(maze, origin), atlas.node(maze, target))
+
+    def towards(self, target: Tile | None) -> Action:
+        """The player's first step on a shortest path to a position."""
+        atlas, node, goal = self._atlas, self._node(None), self._node(target)
+        return min(atlas.exits[node], key=lambda way: atlas.distance(atlas.links[node][way], goal))
+
+    def _take_from(self, other: "Position") -> None:
+        self._setup, self._atlas, self._worlds = other._setup, other._atlas, other._worlds
+        # Several times faster than `ndarray.copy`, which goes field by field.
+        self._states = np.frombuffer(bytearray(other._states.tobytes()), STATE)
+
+    def _node(self, position: Tile | None) -> int:
+        if position is None:
+            return self._states["pacman"]["node"].item()
+        return self._atlas.node(self._states["maze"].item(), position)
 
     def _remaining(self, power: bool) -> tuple[Tile, ...]:
-        world = self._worlds[0]
-        nodes = pill_nodes(world, self._states[0])
-        nodes = nodes[world["power_site"][nodes] == power]
-        columns, rows = (world["x"][nodes] / TILE).tolist(), (world["y"][nodes] / TILE).tolist()
-        return tuple(zip(columns, rows, strict=True))
+        maze = self._states["maze"].item()
+        tiles, sites = self._atlas.tiles[maze], self._atlas.power_sites[maze]
+        wanted = _pill_bits(self._states["pills"][0])[: len(tiles)] & (sites == power)
+        return tuple(compress(tiles, wanted.tobytes()))
+
+    def __getstate__(self) -> tuple[Setup, bytes]:
+        return self._setup, self._states.tobytes()
+
+    def __setstate__(self, stored: tuple[Setup, bytes]) -> None:
+        setup, state = stored
+        Position.__init__(self, setup, np.frombuffer(bytearray(state), STATE))
 
 
 def pill_nodes(world: Record, state: Record) -> np.ndarray:
     """The nodes on which a pill or a power pill remains."""
-    bits = np.unpackbits(state["pills"].astype("<u8").view(np.uint8), bitorder="little")
-    return world["mazes"]["first_node"][state["maze"]] + np.flatnonzero(bits)
+    return world["mazes"]["first_node"][state["maze"]] + np.flatnonzero(_pill_bits(state["pills"]))
+
+
+def _pill_bits(words: np.ndarray) -> np.ndarray:
+    return np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little")
+
+
+@compiled
+def _nearest_pill(worlds: np.ndarray, states: np.ndarray) -> int:
+    state = states[0]
+    return (
+        -1 if board.is_cleared(state) else board.nearest_pill(worlds[0], state, state.pacman.node)
+    )

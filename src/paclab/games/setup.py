@@ -11,11 +11,14 @@ import numpy as np
 
 from paclab.errors import PaclabError, pick, unknown
 from paclab.files import PathLike, blaming, read_text
+from paclab.games.atlas import Atlas
 from paclab.games.mspacman.rules import MsPacmanRules
 from paclab.games.rules import Rules
 from paclab.games.speedrun.rules import SpeedrunRules
 from paclab.games.world import build_world
 from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
+from paclab.mazes.drawing import WALL, read_drawing
+from paclab.mazes.layout import read_layout
 from paclab.mazes.maze import Maze
 
 GAMES: dict[str, type[Rules]] = {"speedrun": SpeedrunRules, "mspacman": MsPacmanRules}
@@ -94,8 +97,8 @@ class Setup:
 
     @property
     def worlds(self) -> np.ndarray:
-        """An array of one WORLD, shared by all games of this setup. Compiled code reads it."""
-        return _worlds(self)
+        """An array of one WORLD, shared by all games of this setup, and so read-only."""
+        return atlas_of(self).worlds
 
     def __str__(self) -> str:
         changed = self.rules.model_dump(exclude_defaults=True)
@@ -106,16 +109,16 @@ class Setup:
 
 
 @functools.lru_cache(WORLDS_KEPT)
-def _worlds(setup: Setup) -> np.ndarray:
-    return build_world(setup.rules, setup.ghosts, setup.mazes)
+def atlas_of(setup: Setup) -> Atlas:
+    worlds = build_world(setup.rules, setup.ghosts, setup.mazes)
+    worlds.flags.writeable = False
+    return Atlas(worlds)
 
 
 @functools.lru_cache(WORLDS_KEPT)
 def _maze(name_or_drawing: str) -> Maze:
     if name_or_drawing in MAZE_NAMES:
         return builtin_maze(name_or_drawing)
-    from paclab.mazes.layout import read_layout
-
     return read_layout(name_or_drawing)
 
 
@@ -123,14 +126,19 @@ def _name_or_drawing(maze: PathLike) -> str:
     if not isinstance(maze, str | os.PathLike):
         raise PaclabError(f"a maze is a name, a file or a drawing, not {maze!r}")
     text = os.fspath(maze)
-    if "\n" in text:
-        _maze(text)
-        return text
     if text.strip().lower() in map(str.lower, MAZE_NAMES):
         return pick("maze", text, MAZE_NAMES)
+    if "\n" in text or (text.startswith(WALL) and text.endswith(WALL)):
+        return _tidy(text)
     if not Path(text).exists():
         raise unknown("maze or maze file", text, MAZE_NAMES)
-    drawing = read_text(text, "maze file").removesuffix("\n") + "\n"
+    drawing = read_text(text, "maze file")
     with blaming(text):
-        _maze(drawing)
-    return drawing
+        return _tidy(drawing)
+
+
+@functools.lru_cache(WORLDS_KEPT)
+def _tidy(drawing: str) -> str:
+    """Check a drawing, and spell it so that equal mazes give equal setups."""
+    read_layout(drawing)
+    return str(read_drawing(drawing))

@@ -1,7 +1,8 @@
 """The four directions. Compiled code uses the plain integers, Python code the enum."""
 
+import operator
 from enum import IntEnum
-from numbers import Integral
+from typing import Any, SupportsIndex
 
 from paclab.errors import PaclabError
 
@@ -27,23 +28,26 @@ class Action(IntEnum):
         return self.name.lower()
 
 
-ActionLike = Action | int | str
+ActionLike = SupportsIndex | str
 
 ACTIONS = tuple(Action)
-_BY_NAME = {str(action): action for action in Action}
+_NUMBERS: dict[int | str, int] = {key: int(a) for a in Action for key in (int(a), str(a))}
 
 
 def as_action(action: object) -> Action:
     """The action that a number from 0 to 3 or a direction's name stands for."""
-    if isinstance(action, str):
-        if (named := _BY_NAME.get(action.strip().lower())) is not None:
-            return named
-    elif (
-        isinstance(action, int | Integral)
-        and not isinstance(action, bool)
-        and 0 <= int(action) < DIRECTIONS
-    ):
-        return ACTIONS[int(action)]
+    return ACTIONS[as_direction(action)]
+
+
+def as_direction(action: Any) -> int:
+    """`as_action`, as the plain integer that compiled code takes."""
+    try:
+        if isinstance(action, str):
+            return _NUMBERS[action.strip().lower()]
+        if not isinstance(action, bool):
+            return _NUMBERS[operator.index(action)]
+    except (KeyError, TypeError):
+        pass
     raise PaclabError(
-        f"{action!r} is not an action: use 0 or 'up', 1 or 'right', 2 or 'down', 3 or 'left'"
+        f"{action!r:.80} is not an action: use 0 or 'up', 1 or 'right', 2 or 'down', 3 or 'left'"
     )

@@ -1,0 +1,72 @@
+"""What a bot written in Python is shown."""
+
+import random
+from functools import cached_property
+
+import numpy as np
+
+from paclab.games.game import Game, duplicate, states_of
+from paclab.games.position import Position
+from paclab.games.setup import Setup
+from paclab.observations.observer import Observer, new_observer
+
+DICE_BITS = 64
+
+
+class Kit:
+    """What all the views of one game share: the bot's own chance, and observers."""
+
+    def __init__(self, setup: Setup, seed: int = 0, index: int = 0) -> None:
+        self._setup = setup
+        self._key = f"{seed}/{index}"
+        self._observers: dict[str, Observer] = {}
+
+    @cached_property
+    def draws(self) -> random.Random:
+        return random.Random(f"bot/{self._key}")
+
+    @cached_property
+    def futures(self) -> random.Random:
+        return random.Random(f"futures/{self._key}")
+
+    def observer(self, name: str) -> Observer:
+        if name not in self._observers:
+            self._observers[name] = new_observer(name, self._setup)
+        return self._observers[name]
+
+
+class View(Position):
+    """A snapshot of a game, without its random state. `View(game)` makes one, to try a bot on."""
+
+    __slots__ = ("_kit",)
+
+    def __init__(self, game: Position, kit: Kit | None = None) -> None:
+        self._take_from(game)
+        self._states["dice"]["bits"] = 0
+        self._kit = kit or Kit(game.setup, index=game.tick)
+
+    @property
+    def random(self) -> random.Random:
+        """The bot's own random numbers: the same whenever this game is played again."""
+        return self._kit.draws
+
+    def simulate(self) -> Game:
+        """A game that goes on from here with fresh chance: another possible future each time."""
+        game = duplicate(self, Game)
+        states_of(game)["dice"]["bits"] = self._kit.futures.getrandbits(DICE_BITS)
+        return game
+
+    def observe(self, observation: str = "state", of: Position | None = None) -> np.ndarray:
+        """`state`, `features`, `case` or `grid`, as the environments give it.
+
+        It shows this view, or a game that `simulate` returned.
+        """
+        if of is not None and of.setup != self._setup:
+            return View(of).observe(observation)
+        return self._kit.observer(observation).observe(states_of(of or self))[0]
+
+    def __reduce__(self) -> tuple[type["View"], tuple[Game]]:
+        return View, (duplicate(self, Game),)
+
+    def __repr__(self) -> str:
+        return f"<View of {self._setup}: tick {self.tick}, score {self.score}>"

@@ -1,0 +1,91 @@
+"""`grid`: the maze as an image with a cell for each tile and a channel for each kind of thing."""
+
+import numpy as np
+
+from paclab.games.board import lowest_bit, without_lowest_bit
+from paclab.games.records import MSPACMAN, PILL_WORDS, WORD_BITS
+from paclab.games.setup import Setup
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import DX, DY
+from paclab.mazes.maze import TILE
+from paclab.observations.observer import Observer
+
+CHANNELS = 8
+WALLS, PILLS, POWER_PILLS, PACMAN, PACMAN_TRAIL, GHOSTS, PREY, GHOST_TRAILS = range(CHANNELS)
+"""A trail is the cell behind an actor, which shows its heading."""
+HALF_TILE = TILE // 2
+FULL = 255
+FAINTEST_PREY = 64
+"""An edible ghost fades from FULL to this as its time runs out."""
+
+
+class GridObserver(Observer):
+    dtype, high = np.uint8, FULL
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        world, mazes = self.worlds[0], setup.mazes
+        rows, columns = max(maze.rows for maze in mazes), max(maze.columns for maze in mazes)
+        self.shape = (CHANNELS, rows, columns)
+        self._backgrounds = np.zeros((len(mazes), *self.shape), np.uint8)
+        for background, maze in zip(self._backgrounds, world["mazes"], strict=False):
+            count = maze["node_count" if world["game"] == MSPACMAN else "corridor_count"]
+            walkable = slice(maze["first_node"], maze["first_node"] + count)
+            background[WALLS] = FULL
+            x, y = ((world[axis][walkable] + HALF_TILE) // TILE for axis in "xy")
+            background[WALLS, y, x] = 0
+
+    def write(self, states: np.ndarray, observations: np.ndarray) -> None:
+        _write(self._backgrounds, self.worlds, states, observations)
+
+
+@inlined
+def _cell(quarters: int) -> int:
+    """The nearest row or column."""
+    return (quarters + HALF_TILE) // TILE
+
+
+@compiled
+def _write(
+    backgrounds: np.ndarray, worlds: np.ndarray, states: np.ndarray, grids: np.ndarray
+) -> None:
+    world = worlds[0]
+    for game in range(len(states)):
+        state, grid = states[game], grids[game]
+        cells, background = grid.flat, backgrounds[state.maze].flat
+        for cell in range(grid.size):
+            cells[cell] = background[cell]
+        _draw_pills(grid, world, state)
+        _draw_actor(grid, world, state.pacman, PACMAN, PACMAN_TRAIL, FULL)
+        is_mspacman = world.game == MSPACMAN
+        longest = world.mspacman.edible_times[1] if is_mspacman else world.speedrun.power_time
+        for number in range(world.ghost_count):
+            ghost = state.ghosts[number]
+            if ghost.away:
+                continue
+            if ghost.edible:
+                shade = FAINTEST_PREY + (FULL - FAINTEST_PREY) * ghost.edible // longest
+                _draw_actor(grid, world, ghost, PREY, GHOST_TRAILS, shade)
+            else:
+                _draw_actor(grid, world, ghost, GHOSTS, GHOST_TRAILS, FULL)
+
+
+@inlined
+def _draw_pills(grid: np.ndarray, world: Record, state: Record) -> None:
+    first_node = world.mazes[state.maze].first_node
+    for word in range(PILL_WORDS):
+        bits = state.pills[word]
+        while bits:
+            node, bits = first_node + word * WORD_BITS + lowest_bit(bits), without_lowest_bit(bits)
+            channel = POWER_PILLS if world.power_site[node] else PILLS
+            grid[channel, _cell(world.y[node]), _cell(world.x[node])] = FULL
+
+
+@inlined
+def _draw_actor(
+    grid: np.ndarray, world: Record, actor: Record, channel: int, trail: int, shade: int
+) -> None:
+    _, rows, columns = grid.shape
+    row, column = _cell(world.y[actor.node]), _cell(world.x[actor.node])
+    grid[channel, row, column] = max(grid[channel, row, column], shade)
+    grid[trail, (row - DY[actor.heading]) % rows, (column - DX[actor.heading]) % columns] = FULL
