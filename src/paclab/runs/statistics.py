@@ -2,6 +2,7 @@
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,18 @@ from numpy.typing import ArrayLike
 Interval = tuple[float, float]
 
 UPPER_QUANTILE = 0.975
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% confidence interval, if there are enough values for one."""
+
+    value: float
+    ci95: Interval | None = None
+
+    @staticmethod
+    def of_mean(values: ArrayLike) -> "Estimate | None":
+        values = np.asarray(values, float)
+        return Estimate(float(values.mean()), mean_interval(values)) if len(values) else None
 
 
 def mean_interval(values: ArrayLike) -> Interval | None:

@@ -1,0 +1,1 @@
+"""Experiments: comparisons, sweeps, tuning, the two publications' studies, and their reports."""

@@ -1,0 +1,106 @@
+"""The keys that a study varies, and how a choice of their values becomes a trial."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from paclab.agents.agent import Agent
+from paclab.agents.loading import load
+from paclab.agents.registry import DEFAULT_LEARNER, KINDS, agent_class
+from paclab.errors import PaclabError, unknown
+from paclab.games.setup import GAMES
+from paclab.runs.recipe import BUDGET_KEYS, Recipe, Wishes, located, overlaid
+from paclab.studies.trial import Parcel, Trial
+
+TABLES = ("settings", "rules")
+RULE_KEYS = tuple(dict.fromkeys(key for rules in GAMES.values() for key in rules.model_fields))
+
+
+class TrialWishes(Wishes):
+    """The keys of `train --config`, or an `agent` that plays without training."""
+
+    agent: Any = None
+
+
+RUN_KEYS = tuple(key for key in TrialWishes.model_fields if key not in (*TABLES, "seed"))
+
+
+def flattened(factors: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A table of factors, with the entries of its `settings` and `rules` as dotted keys."""
+    for key, value in factors.items():
+        if key in TABLES and isinstance(value, Mapping):
+            yield from ((f"{key}.{name}", inner) for name, inner in value.items())
+        else:
+            yield key, value
+
+
+def short_name(factor: str) -> str:
+    return factor.rpartition(".")[2]
+
+
+def with_values(wishes: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The wishes with a value for each factor. A bare key is a run's key, a setting or a rule."""
+    if len(BUDGET_KEYS & values.keys()) > 1:
+        raise PaclabError("vary one budget only: decisions, episodes or seconds")
+    wishes = overlaid(wishes, {key: value for key, value in values.items() if key in RUN_KEYS})
+    for factor, value in values.items():
+        if factor not in RUN_KEYS:
+            wishes = overlaid(wishes, {_table_of(factor, wishes): {short_name(factor): value}})
+    return wishes
+
+
+def _table_of(factor: str, wishes: Mapping[str, Any]) -> str:
+    table = factor.rpartition(".")[0]
+    if table in TABLES:
+        return table
+    if factor in ("seed", "seeds"):
+        raise PaclabError("the seed is not a factor: write `seeds = 5` at the top of the file")
+    kind = str(wishes.get("agent") or wishes.get("learner") or DEFAULT_LEARNER).lower()
+    if kind not in KINDS or wishes.get("start") is not None:
+        # Only the agent's file can tell what settings there are; it is asked later.
+        return "rules" if factor in RULE_KEYS else "settings"
+    settings = agent_class(kind).settings_class.model_fields
+    if factor in settings:
+        return "settings"
+    if factor in RULE_KEYS:
+        return "rules"
+    raise unknown(f"{kind} setting, rule or key", factor, [*settings, *RULE_KEYS, *RUN_KEYS])
+
+
+class TrialMaker:
+    """Checks wishes and makes trials of them, reading each agent's file once."""
+
+    def __init__(self, folder: Path) -> None:
+        """Files that the wishes name are looked for in `folder` first."""
+        self.folder = folder
+        self._agents: dict[tuple[Any, str | None], Agent] = {}
+
+    def trial(self, wishes: Mapping[str, Any]) -> Trial:
+        """The trial for seed 0."""
+        wish = TrialWishes.checked(located(wishes, self.folder))
+        trial = self._training(wish) if wish.agent is None else self._playing(wish)
+        trial.setup.worlds  # noqa: B018 - rules that do not fit the maze are found here
+        return trial
+
+    def _training(self, wish: TrialWishes) -> Trial:
+        start = None if wish.start is None else self._load(wish.start, wish.game)
+        recipe = Recipe.of(
+            {key: getattr(wish, key) for key in Wishes.model_fields} | {"start": start}
+        )
+        parcel = None if start is None else Parcel.of(start)
+        return Trial(recipe.setup, 0, wish.test_games, replace(recipe, start=None), parcel)
+
+    def _playing(self, wish: TrialWishes) -> Trial:
+        agent = self._load(wish.agent, wish.game).configured(wish.preset, wish.settings)
+        setup = agent.setup.but(wish.game, wish.ghosts, wish.maze, wish.rules)
+        return Trial(setup, 0, wish.test_games, None, Parcel.of(agent))
+
+    def _load(self, name: Any, game: str | None) -> Agent:
+        if not isinstance(name, str | Path | Agent):
+            raise PaclabError(f"an agent is a name or a file, not {name!r}")
+        if (name, game) not in self._agents:
+            is_file = isinstance(name, str) and name.lower() not in KINDS
+            beside = is_file and (self.folder / str(name)).exists()
+            self._agents[name, game] = load(self.folder / str(name) if beside else name, game=game)
+        return self._agents[name, game]

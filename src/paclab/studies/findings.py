@@ -1,0 +1,156 @@
+"""What a sweep found: each variant's figures, with their uncertainty across training seeds."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paclab.errors import unknown
+from paclab.runs.statistics import Estimate
+from paclab.studies.plan import Plan, Variant
+from paclab.studies.trial import FIGURES, Outcome
+
+CURVE_FIGURES = ("mean_score", "max_score", "mean_ticks", "win_rate", "mean_win_ticks")
+
+
+class Curve(NamedTuple):
+    """A figure of the training games as training went on: its mean over seeds, and its 95% band."""
+
+    x: list[float]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One variant's outcomes. Its figures leave out the trials that diverged or failed."""
+
+    variant: Variant
+    outcomes: list[Outcome]
+    """One for each seed."""
+
+    @property
+    def name(self) -> str:
+        return self.variant.name
+
+    def samples(self, figure: str) -> list[float]:
+        """The figure of each seed that has it: one without a win has no `median_win_ticks`."""
+        return [outcome.figures[figure] for outcome in self.outcomes if figure in outcome.figures]
+
+    def estimate(self, figure: str) -> Estimate | None:
+        """The mean over seeds with its 95% interval; None if no seed has the figure."""
+        return _mean(self.samples(figure), figure)
+
+    def highest(self, figure: str) -> float | None:
+        return max(self.samples(figure), default=None)
+
+    def lowest(self, figure: str) -> float | None:
+        return min(self.samples(figure), default=None)
+
+    def count(self, status: str) -> int:
+        return sum(outcome.status == status for outcome in self.outcomes)
+
+    @property
+    def status(self) -> str:
+        """How its trials ended, such as "4 ok, 1 diverged"."""
+        counts = {status: self.count(status) for status in ("ok", "diverged", "failed")}
+        return ", ".join(f"{count} {status}" for status, count in counts.items() if count)
+
+    def curve(self, figure: str = "mean_score", x: str = "episodes") -> Curve:
+        """One of `CURVE_FIGURES` against "episodes", "decisions" or "progress"."""
+        points = defaultdict(list)
+        for outcome in self.outcomes:
+            for row in outcome.curve if outcome.status == "ok" else ():
+                if (value := getattr(row, figure)) is not None:
+                    points[row.progress].append((getattr(row, x), value))
+        curve = Curve([], [], [], [])
+        for progress in sorted(points):
+            places, values = zip(*points[progress], strict=True)
+            estimate = _mean(values, figure)
+            assert estimate is not None
+            low, high = estimate.ci95 or (estimate.value, estimate.value)
+            for column, value in zip(
+                curve, (np.mean(places), estimate.value, low, high), strict=True
+            ):
+                column.append(float(value))
+        return curve
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A plan's findings in its order. `findings["name"]` is one variant's."""
+
+    plan: Plan
+    all: list[Finding]
+
+    @staticmethod
+    def of(plan: Plan, outcomes: Mapping[str, Outcome]) -> "Findings":
+        found = [
+            Finding(row, [outcomes[trial.key] for trial in row.trials]) for row in plan.variants
+        ]
+        return Findings(plan, found)
+
+    def __getitem__(self, name: str) -> Finding:
+        return by_name(self.all, name)
+
+    @property
+    def variants(self) -> list[Finding]:
+        return [finding for finding in self.all if not finding.variant.is_yardstick]
+
+    @property
+    def yardsticks(self) -> list[Finding]:
+        return [finding for finding in self.all if finding.variant.is_yardstick]
+
+    def varying(self, factor: str) -> list[Finding]:
+        """The findings in which a key is varied."""
+        return [finding for finding in self.all if factor in finding.variant.values]
+
+    @property
+    def factors(self) -> list[str]:
+        keys = (key for finding in self.all for key in finding.variant.values)
+        return [key for key in dict.fromkeys(keys) if key != "variant"]
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the figures that any trial has."""
+        found = {name for row in self.all for outcome in row.outcomes for name in outcome.figures}
+        return [*(name for name in FIGURES if name in found), *sorted(found - set(FIGURES))]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One row a trial. Nothing in it depends on where or how fast the trial ran."""
+        factors, figures = self.factors, self.figures
+        return [
+            {
+                "variant": finding.name,
+                **{key: finding.variant.values.get(key) for key in factors},
+                "seed": trial.seed,
+                "status": outcome.status,
+                **{name: outcome.figures.get(name) for name in figures if name not in factors},
+                "message": outcome.message,
+                "trial": trial.key,
+            }
+            for finding in self.all
+            for trial, outcome in zip(finding.variant.trials, finding.outcomes, strict=True)
+        ]
+
+
+def by_name(findings: Sequence[Finding], name: str) -> Finding:
+    for finding in findings:
+        if finding.name == name:
+            return finding
+    raise unknown("variant", name, (finding.name for finding in findings))
+
+
+def _mean(values: Sequence[float], figure: str) -> Estimate | None:
+    """The mean, with its interval cut to what the figure can be."""
+    estimate = Estimate.of_mean(values)
+    if estimate is None or estimate.ci95 is None or figure not in (*FIGURES, *CURVE_FIGURES):
+        return estimate
+    low, high = estimate.ci95
+    return Estimate(
+        estimate.value, (max(low, 0.0), min(high, 1.0) if figure == "win_rate" else high)
+    )

@@ -1,0 +1,39 @@
+"""How each figure is named and written, and which way is better."""
+
+from collections.abc import Iterable
+
+from paclab.games.setup import Setup
+from paclab.studies.report import Column
+
+WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
+
+COLUMNS = {
+    "mean_score": Column("Mean score", WHOLE),
+    "score_sd": Column("Score SD", WHOLE),
+    "median_score": Column("Median score", WHOLE),
+    "max_score": Column("Best score", WHOLE),
+    "mean_ticks": Column("Mean length (ticks)", WHOLE),
+    "max_ticks": Column("Longest game (ticks)", WHOLE),
+    "mean_level": Column("Mean level", TENTHS),
+    "max_level": Column("Best level", WHOLE),
+    "win_rate": Column("Wins", SHARE),
+    "mean_win_ticks": Column("Mean win (rounds)", WHOLE),
+    "median_win_ticks": Column("Median win (rounds)", WHOLE),
+    "best_win_ticks": Column("Fastest win (rounds)", WHOLE),
+    "median_win_seconds": Column("Median win (s)", TENTHS),
+    "best_win_seconds": Column("Fastest win (s)", TENTHS),
+    "train_mean_score": Column("Mean training score", WHOLE),
+    "train_max_score": Column("Best training score", WHOLE),
+    "train_mean_ticks": Column("Mean training length (ticks)", WHOLE),
+}
+LOWER_IS_BETTER = frozenset(
+    {"median_win_ticks", "best_win_ticks", "median_win_seconds", "best_win_seconds", "score_sd"}
+)
+
+
+def column(figure: str) -> Column:
+    return COLUMNS.get(figure, Column(figure))
+
+
+def are_races(setups: Iterable[Setup]) -> bool:
+    return any(setup.rules.can_be_won for setup in setups)

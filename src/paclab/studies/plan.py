@@ -1,0 +1,214 @@
+"""A sweep file, checked and spread out into its trials."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from paclab.errors import PaclabError
+from paclab.files import PathLike, blaming, read_toml
+from paclab.games.dice import MAX_SEED
+from paclab.runs.recipe import overlaid
+from paclab.settings import whole_number
+from paclab.studies.factors import TrialMaker, TrialWishes, flattened, short_name, with_values
+from paclab.studies.trial import Trial
+
+MAX_TRIALS = 10_000
+
+Source = PathLike | Mapping[str, Any]
+"""A TOML file, or the same keys as a dictionary."""
+
+
+class StudyFile(TrialWishes):
+    """The keys that sweep and tune files share."""
+
+    title: str = ""
+    description: str = ""
+    seeds: Any = 3
+    """How many training seeds, counted up from `seed`; or a list of them."""
+
+    def seed_list(self) -> list[int]:
+        seeds = self.seeds
+        if not isinstance(seeds, list | tuple | range):
+            seeds = range(self.seed, self.seed + whole_number("seeds", seeds, 1, MAX_TRIALS))
+        if not seeds or len(seeds) > MAX_TRIALS:
+            raise PaclabError(f"seeds must list from 1 to {MAX_TRIALS:,} seeds")
+        checked = [whole_number("each of the seeds", seed, 0, MAX_SEED) for seed in seeds]
+        if len(set(checked)) < len(checked):
+            raise PaclabError(f"seeds = {checked!r:.80} lists a seed twice")
+        return checked
+
+
+class SweepFile(StudyFile):
+    grid: dict[str, Any] = Field({})
+    """Lists of values, tried in every combination."""
+    one_at_a_time: dict[str, Any] = Field({})
+    """Lists of values, each tried while the other keys stay as they are."""
+    variants: dict[str, dict[str, Any]] = Field({})
+    """Named tables of wishes, each laid over the file's own."""
+    yardsticks: list[str] = Field([])
+    """Agents that play the same test games without training."""
+    keep_agents: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One row of a sweep: the same settings with each seed."""
+
+    name: str
+    values: dict[str, Any]
+    """The value of each key that it varies; a named variant's name is under "variant"."""
+    trials: list[Trial]
+    factor: str | None = None
+    """The key of `one_at_a_time` that it belongs to."""
+    is_yardstick: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    name: str
+    """The file's, without its suffix."""
+    title: str
+    description: str
+    seeds: list[int]
+    variants: list[Variant]
+
+    @staticmethod
+    def read(source: Source, **changes: Any) -> "Plan":
+        """Check a sweep. `changes` are keys that prevail over all in it; None changes nothing."""
+        keys, path = read_source(source, "sweep")
+        with blaming(path):
+            file = SweepFile.checked(overlaid(keys, changes))
+            variants = _variants(file, trial_wishes(keys), trial_wishes(changes), path.parent)
+            title = file.title or path.stem
+            return Plan(path.stem, title, file.description, file.seed_list(), variants)
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for variant in self.variants for trial in variant.trials]
+
+
+def read_source(source: Source, name: str) -> tuple[dict[str, Any], Path]:
+    """A study's keys and its file. A dictionary counts as a file `name` in the current folder."""
+    if isinstance(source, Mapping):
+        return dict(source), Path(name)
+    return read_toml(source), Path(source)
+
+
+def trial_wishes(keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: keys[key] for key in TrialWishes.model_fields.keys() & keys.keys() - {"seed"}}
+
+
+def label(values: Mapping[str, Any]) -> str:
+    """Values in words: `thesis-1, discount=0.9`."""
+    return ", ".join(
+        value if key == "variant" else f"{key}={spelt(value)}" for key, value in values.items()
+    )
+
+
+def spelt(value: Any) -> str:
+    """A value as one would type it."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(spelt, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _variants(
+    file: SweepFile, base: dict[str, Any], changes: dict[str, Any], folder: Path
+) -> list[Variant]:
+    grid, singles = _lists("grid", file.grid), _lists("one_at_a_time", file.one_at_a_time)
+    seeds, maker = file.seed_list(), TrialMaker(folder)
+    _check_factors(grid, singles, changes)
+    count = math.prod(map(len, grid.values())) * max(sum(map(len, singles.values())), 1)
+    _check_size(count * max(len(file.variants), 1) * len(seeds))
+
+    def seeded(trial: Trial) -> list[Trial]:
+        keep = file.keep_agents and trial.recipe is not None
+        return [replace(trial, seed=seed, keep_agent=keep) for seed in seeds]
+
+    variants = []
+    for name, wishes in _named(file.variants, base):
+        for factor, chosen in _choices(grid, singles):
+            values = {} if name is None else {"variant": name}
+            values |= {short_name(key): value for key, value in chosen.items()}
+            with blaming(label(values) or "as given"):
+                trial = maker.trial(overlaid(with_values(wishes, chosen), changes))
+            variants.append(Variant(label(values) or _player(trial), values, seeded(trial), factor))
+
+    tests = dict.fromkeys((row.trials[0].setup, row.trials[0].test_games) for row in variants)
+    _check_size((len(variants) + len(file.yardsticks) * len(tests)) * len(seeds))
+    for agent, (setup, games) in itertools.product(dict.fromkeys(file.yardsticks), tests):
+        with blaming("yardsticks"):
+            trial = maker.trial({"agent": agent, "game": setup.game, "test_games": games})
+        name = agent if len(tests) == 1 else f"{agent}, {setup}, {games} games"
+        variants.append(Variant(name, {}, seeded(replace(trial, setup=setup)), is_yardstick=True))
+    return variants
+
+
+def _player(trial: Trial) -> str:
+    return trial.recipe.learner if trial.recipe else trial.identity["agent"]["kind"]
+
+
+def _named(
+    variants: Mapping[str, dict[str, Any]], base: dict[str, Any]
+) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    if not variants:
+        yield None, base
+    for name, wishes in variants.items():
+        with blaming(f"variants.{name}"):
+            TrialWishes.checked(wishes)
+            if "seed" in wishes:
+                raise PaclabError("all variants have the same seeds: set them at the top")
+        # The file's own settings are for its own learner or agent.
+        replaced = {"agent": ("settings", "preset"), "learner": ("agent",)}
+        foreign = {key for wished, keys in replaced.items() if wished in wishes for key in keys}
+        if "agent" in base:
+            foreign -= {"settings", "preset"}
+        yield name, overlaid({key: base[key] for key in base.keys() - foreign}, wishes)
+
+
+def _choices(
+    grid: Mapping[str, list[Any]], singles: Mapping[str, list[Any]]
+) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    """Each row's one-at-a-time key, and its values."""
+    for combination in itertools.product(*grid.values()):
+        chosen = dict(zip(grid, combination, strict=True))
+        if not singles:
+            yield None, chosen
+        for key, values in singles.items():
+            yield from ((short_name(key), chosen | {key: value}) for value in values)
+
+
+def _lists(section: str, factors: Mapping[str, Any]) -> dict[str, list[Any]]:
+    lists = {}
+    for key, values in flattened(factors):
+        if not isinstance(values, list | tuple | range) or not values:
+            raise PaclabError(f"{section}.{key} = {values!r:.80}: should be a list of values")
+        _check_size(len(values))
+        if len(set(map(spelt, values))) < len(values):
+            raise PaclabError(f"{section}.{key} lists a value twice")
+        lists[key] = list(values)
+    return lists
+
+
+def _check_factors(
+    grid: Mapping[str, Any], singles: Mapping[str, Any], changes: Mapping[str, Any]
+) -> None:
+    names = [short_name(key) for key in (*grid, *singles)]
+    for name in names:
+        if names.count(name) > 1:
+            raise PaclabError(f"{name} is varied twice: keep one of its lists")
+        if changes.get(name) is not None:
+            raise PaclabError(f"{name} is varied by the sweep, so it cannot be set as well")
+
+
+def _check_size(trials: int) -> None:
+    if trials > MAX_TRIALS:
+        raise PaclabError(
+            f"this sweep has {trials:,} trials or more, and the limit is {MAX_TRIALS:,}. "
+            f"List fewer values or seeds, vary them [one_at_a_time], or search with `paclab tune`"
+        )

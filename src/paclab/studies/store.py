@@ -1,0 +1,85 @@
+"""A study's folder, in which each finished trial is a file named after its settings."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from paclab.errors import PaclabError
+from paclab.files import PathLike, blaming, read_text, write_text
+from paclab.runs.folder import DRAFTS, LOCK_FILE, RunFolder
+from paclab.studies.trial import Outcome, Product, Trial
+from paclab.version import __version__
+
+FORMAT_VERSION = 1
+MAX_BYTES = 10_000_000
+
+
+class TrialStore:
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        self.trials = self.folder / "trials"
+
+    @contextmanager
+    def opened(self) -> Iterator["TrialStore"]:
+        """Take the folder, which must be new, empty or a study's, and keep other runs out."""
+        if holds_files(self.folder) and not self.trials.is_dir():
+            raise PaclabError(f"{self.folder} holds other files; choose another --out")
+        with RunFolder(self.folder).locked():
+            self.trials.mkdir(exist_ok=True)
+            for draft in self.folder.rglob(DRAFTS):
+                draft.unlink()
+            try:
+                yield self
+            except KeyboardInterrupt:
+                advice = f"The finished trials are in {self.folder}. The same command goes on."
+                raise KeyboardInterrupt(advice) from None
+
+    def agent_file(self, trial: Trial) -> Path:
+        return self.folder / "agents" / f"{trial.key}.safetensors"
+
+    def find(self, trial: Trial) -> Outcome | None:
+        """The stored outcome, unless the trial is to be run: a failure is tried again."""
+        path = self._file(trial)
+        if not path.exists():
+            return None
+        outcome = read_outcome(path)
+        lacks_agent = trial.keep_agent and not self.agent_file(trial).exists()
+        again = outcome.status == "failed" or (outcome.status == "ok" and lacks_agent)
+        return None if again else outcome
+
+    def add(self, trial: Trial, product: Product) -> None:
+        if product.agent is not None:
+            product.agent.open().save(self.agent_file(trial))
+        stored = {
+            "format": "trial",
+            "format_version": FORMAT_VERSION,
+            "trial": trial.identity,
+            "outcome": product.outcome.model_dump(mode="json"),
+        }
+        write_text(self._file(trial), json.dumps(stored) + "\n")
+
+    def _file(self, trial: Trial) -> Path:
+        return self.trials / f"{trial.key}.json"
+
+
+def holds_files(folder: Path) -> bool:
+    """Whether there is more in a folder than a killed run may have left."""
+    leftovers = {folder / LOCK_FILE, *folder.glob(DRAFTS)}
+    return folder.is_dir() and bool(set(folder.iterdir()) - leftovers)
+
+
+def read_outcome(path: Path) -> Outcome:
+    with blaming(f"{path} (delete it to run the trial again)"):
+        try:
+            stored = json.loads(read_text(path, "trial file", MAX_BYTES))
+        except (json.JSONDecodeError, RecursionError):
+            stored = None
+        if not isinstance(stored, dict) or stored.get("format") != "trial":
+            raise PaclabError("damaged, or not a paclab trial")
+        if stored.get("format_version") != FORMAT_VERSION:
+            raise PaclabError(
+                f"its format version is {stored.get('format_version')}, but paclab {__version__} "
+                f"reads version {FORMAT_VERSION}"
+            )
+        return Outcome.checked(stored.get("outcome", {}))

@@ -1,0 +1,57 @@
+"""Sweeps as tidy CSV files: a row for each trial, for each estimate and for each point of a curve."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from paclab.files import write_csv
+from paclab.runs.training import Metrics
+from paclab.studies.findings import Findings
+from paclab.studies.plan import spelt
+from paclab.studies.report import value_and_bounds
+
+Row = dict[str, Any]
+
+
+def write_tidy(folder: Path, sweeps: Mapping[str, Findings]) -> None:
+    """The column `sweep` tells several sweeps apart."""
+    tables = {"trials": _trials, "summary": summary_rows}
+    for name, rows_of in tables.items():
+        rows = [{"sweep": key} | row for key, found in sweeps.items() for row in rows_of(found)]
+        header = list(dict.fromkeys(key for row in rows for key in row))
+        write_csv(
+            folder / f"{name}.csv", header, ([_plain(r.get(k)) for k in header] for r in rows)
+        )
+    points = (
+        (key, finding.name, trial.seed, *point)
+        for key, found in sweeps.items()
+        for finding in found.all
+        for trial, outcome in zip(finding.variant.trials, finding.outcomes, strict=True)
+        for point in outcome.curve
+    )
+    write_csv(folder / "curves.csv", ("sweep", "variant", "seed", *Metrics._fields), points)
+
+
+def summary_rows(findings: Findings) -> Iterator[Row]:
+    factors, figures = findings.factors, findings.figures
+    for finding in findings.all:
+        for figure in figures:
+            mean, low, high = value_and_bounds(finding.estimate(figure))
+            if mean is not None:
+                yield {
+                    "variant": finding.name,
+                    **{key: finding.variant.values.get(key) for key in factors},
+                    "figure": figure,
+                    "seeds": len(finding.samples(figure)),
+                    "mean": mean,
+                    "ci95_low": low,
+                    "ci95_high": high,
+                }
+
+
+def _trials(findings: Findings) -> list[Row]:
+    return findings.rows
+
+
+def _plain(value: Any) -> Any:
+    return spelt(value) if isinstance(value, list | tuple | bool) else value

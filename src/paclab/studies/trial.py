@@ -1,0 +1,201 @@
+"""One trial: train with one seed, then play fresh games. It reads and writes no file."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from paclab.agents.agent import Agent, Origin
+from paclab.agents.learner import Diverged
+from paclab.agents.registry import KINDS, agent_class
+from paclab.agents.storage import Arrays
+from paclab.errors import PaclabError
+from paclab.games.setup import Setup
+from paclab.runs.evaluation import run_evaluation
+from paclab.runs.recipe import Recipe
+from paclab.runs.training import Metrics, Training
+from paclab.settings import Settings
+from paclab.version import __version__
+
+KEY_DIGITS = 20
+
+TEST_FIGURES = (
+    "mean_score",
+    "score_sd",
+    "median_score",
+    "max_score",
+    "mean_ticks",
+    "max_ticks",
+    "mean_level",
+    "max_level",
+    "win_rate",
+    "median_win_ticks",
+    "best_win_ticks",
+    "median_win_seconds",
+    "best_win_seconds",
+)
+TRAINING_FIGURES = (
+    "train_mean_score",
+    "train_max_score",
+    "train_mean_ticks",
+    "train_decisions",
+    "train_episodes",
+    "train_ticks",
+)
+FIGURES = TEST_FIGURES + TRAINING_FIGURES
+
+
+class Outcome(Settings):
+    """What a trial found."""
+
+    noun = "trial field"
+
+    status: Literal["ok", "diverged", "failed"]
+    message: str = ""
+    """Why it diverged or failed."""
+    figures: dict[str, int | float] = Field({})
+    """Those of `FIGURES` that apply, and the numbers among the trained agent's `facts`."""
+    curve: list[Metrics] = Field([])
+    cpu_seconds: float = 0.0
+    """Of training."""
+
+
+@dataclass(frozen=True, eq=False)
+class Parcel:
+    """An agent as plain values, so that it can travel to another machine."""
+
+    kind: str
+    name: str
+    settings: Any
+    arrays: Arrays
+    origin: Origin | None
+
+    @staticmethod
+    def of(agent: Agent) -> "Parcel":
+        if agent.kind not in KINDS:
+            raise PaclabError(f"{agent.name} is written in Python: use `paclab compare` for it")
+        return Parcel(agent.kind, agent.name, agent.settings, agent.arrays, agent.origin)
+
+    def open(self) -> Agent:
+        agent = agent_class(self.kind)(self.settings, self.arrays)
+        agent.name, agent.origin = self.name, self.origin
+        return agent
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """What it is, whatever its file is called."""
+        digest = hashlib.sha256()
+        for name in sorted(self.arrays):
+            digest.update(name.encode() + self.arrays[name].tobytes())
+        arrays = digest.hexdigest()[:KEY_DIGITS]
+        return {"kind": self.kind, "settings": self.settings.as_dict(), "arrays": arrays}
+
+
+class Product(NamedTuple):
+    outcome: Outcome
+    agent: Parcel | None = None
+
+
+class Stopped(BaseException):
+    """Ends a trial whose result nobody waits for any more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    setup: Setup
+    seed: int
+    """Of the training, and of the test games, which come from a stream of their own."""
+    test_games: int
+    recipe: Recipe | None
+    """None if `agent` only plays."""
+    agent: Parcel | None
+    """The agent that plays, or that training starts from."""
+    keep_agent: bool = False
+    paclab_version: str = __version__
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """Everything that determines the outcome."""
+        return {
+            **({} if self.recipe is None else self.recipe.as_dict()),
+            **({} if self.agent is None else {"agent": self.agent.identity}),
+            **self.setup.as_dict(),
+            "seed": self.seed,
+            "test_games": self.test_games,
+            "paclab_version": self.paclab_version,
+        }
+
+    @cached_property
+    def key(self) -> str:
+        text = json.dumps(self.identity, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:KEY_DIGITS]
+
+
+def run_trial(trial: Trial, on_progress: Callable[[float], None] = lambda share: None) -> Product:
+    """Whatever goes wrong is told in the outcome. `on_progress` may raise `Stopped`."""
+    training = None
+    try:
+        if trial.paclab_version != __version__:
+            raise PaclabError(f"a worker has paclab {__version__}, not {trial.paclab_version}")
+        agent = None if trial.agent is None else trial.agent.open()
+        if trial.recipe is not None:
+            training = Training(replace(trial.recipe, seed=trial.seed, start=agent))
+            while not training.finished:
+                training.advance()
+                on_progress(training.learner.progress)
+            agent = training.agent()
+        assert agent is not None
+        return _test(trial, agent, training, on_progress)
+    except Diverged as error:
+        return Product(Outcome(status="diverged", message=str(error), **_history(training)))
+    except Exception as error:
+        return Product(failure(error))
+
+
+def failure(error: BaseException) -> Outcome:
+    kind = "" if isinstance(error, PaclabError) else f"{type(error).__name__}: "
+    return Outcome(status="failed", message=f"{kind}{error}")
+
+
+def _test(
+    trial: Trial, agent: Agent, training: Training | None, on_progress: Callable[[float], None]
+) -> Product:
+    evaluation = run_evaluation(
+        agent,
+        trial.setup,
+        trial.test_games,
+        trial.seed,
+        jobs=1,
+        on_progress=lambda share: on_progress(share if training is None else 1),
+    )
+    found = agent.facts() | {name: getattr(evaluation, name) for name in TEST_FIGURES}
+    if training is not None:
+        found |= _training_figures(training)
+    figures = {
+        name: value
+        for name, value in found.items()
+        if isinstance(value, int | float) and math.isfinite(value)
+    }
+    outcome = Outcome(status="ok", figures=figures, **_history(training))
+    return Product(outcome, Parcel.of(agent) if trial.keep_agent else None)
+
+
+def _training_figures(training: Training) -> dict[str, float]:
+    figures: dict[str, float] = {f"train_{name}": n for name, n in training.counts().items()}
+    curve = training.learner.tally["curve"]
+    if games := int(curve["episodes"].sum()):
+        figures["train_mean_score"] = int(curve["score"].sum()) / games
+        figures["train_max_score"] = int(curve["max_score"].max())
+        figures["train_mean_ticks"] = int(curve["ticks"].sum()) / games
+    return figures
+
+
+def _history(training: Training | None) -> dict[str, Any]:
+    if training is None:
+        return {}
+    return {"curve": training.metrics(), "cpu_seconds": training.cpu_seconds}
