@@ -56,9 +56,10 @@ class Training:
 
     def advance(self) -> None:
         """Train for one short slice."""
-        started = work_seconds()
+        started, within_budget = work_seconds(), self.learner.progress < 1
         self.learner.advance()
-        self.cpu_seconds += work_seconds() - started
+        if within_budget:  # what follows, such as choosing among candidates, is not training
+            self.cpu_seconds += work_seconds() - started
         if self.recipe.budget.seconds:
             self.learner.tally["clock"] = self.cpu_seconds / self.recipe.budget.seconds
 

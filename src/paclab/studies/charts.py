@@ -76,10 +76,10 @@ def response(
 
     figure, row = panels(len(figures), title)
     for axes, name in zip(row, figures, strict=True):
-        for number, (others, line) in enumerate(lines.items()):
+        for number, (choice, line) in enumerate(lines.items()):
             shift = dodge * (number - (len(lines) - 1) / 2)
             points = [(places[spelt(f.variant.values[factor])] + shift, f) for f in line]
-            line_name = others or ("paclab" if published else "")
+            line_name = choice or ("paclab" if published else "")
             _line(axes, points, name, COLOURS[number % len(COLOURS)], line_name)
         if theirs := (published or {}).get(name):
             their_places = [places[spelt(value)] for value in theirs]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paclab.errors import unknown
-from paclab.runs.statistics import Estimate
+from paclab.runs.statistics import Estimate, share_interval
 from paclab.studies.plan import Plan, Variant
 from paclab.studies.trial import FIGURES, Outcome
 
@@ -42,7 +42,14 @@ class Finding:
 
     def estimate(self, figure: str) -> Estimate | None:
         """The mean over seeds with its 95% interval; None if no seed has the figure."""
-        return _mean(self.samples(figure), figure)
+        samples = self.samples(figure)
+        estimate = _mean(samples, figure)
+        if figure != "win_rate" or estimate is None or estimate.ci95 is None:
+            return estimate
+        # Seeds that all lose every game agree, but prove no more than that many games can.
+        games = len(samples) * self.variant.trials[0].test_games
+        bounds = *estimate.ci95, *share_interval(round(estimate.value * games), games)
+        return Estimate(estimate.value, (min(bounds), max(bounds)))
 
     def highest(self, figure: str) -> float | None:
         return max(self.samples(figure), default=None)

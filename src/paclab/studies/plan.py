@@ -83,6 +83,7 @@ class Plan:
         keys, path = read_source(source, "sweep")
         with blaming(path):
             file = SweepFile.checked(overlaid(keys, changes))
+            _check_role(file)
             variants = _variants(file, trial_wishes(keys), trial_wishes(changes), path.parent)
             title = file.title or path.stem
             return Plan(path.stem, title, file.description, file.seed_list(), variants)
@@ -160,7 +161,7 @@ def _named(
         yield None, base
     for name, wishes in variants.items():
         with blaming(f"variants.{name}"):
-            TrialWishes.checked(wishes)
+            _check_role(TrialWishes.checked(wishes))
             if "seed" in wishes:
                 raise PaclabError("all variants have the same seeds: set them at the top")
         # The file's own settings are for its own learner or agent.
@@ -169,6 +170,11 @@ def _named(
         if "agent" in base:
             foreign -= {"settings", "preset"}
         yield name, overlaid({key: base[key] for key in base.keys() - foreign}, wishes)
+
+
+def _check_role(wish: TrialWishes) -> None:
+    if wish.agent is not None and (wish.learner is not None or wish.start is not None):
+        raise PaclabError("an `agent` only plays. To train it further, name it as `start` instead")
 
 
 def _choices(

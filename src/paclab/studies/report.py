@@ -181,7 +181,8 @@ class Report:
 def value_and_bounds(value: Any) -> tuple[Any, float | None, float | None]:
     if not isinstance(value, Estimate):
         return value, None, None
-    return value.value, *(value.ci95 or (None, None))
+    low, high = value.ci95 or (None, None)
+    return value.value, low, high
 
 
 def in_words(estimate: Estimate, style: str) -> str:

@@ -10,7 +10,7 @@ from paclab.runs.statistics import Estimate
 from paclab.studies.findings import Finding, Findings
 from paclab.studies.measures import are_races, column
 from paclab.studies.plan import label
-from paclab.studies.report import Block, Code, Heading, Plot, Report, Table, Text, in_words
+from paclab.studies.report import Block, Code, Column, Heading, Plot, Report, Table, Text, in_words
 
 MOST_ROWS_PLOTTED = 30
 MOST_LINES = 10
@@ -86,7 +86,7 @@ def summary_table(name: str | None, findings: Sequence[Finding], printed: bool =
     ]
     caption = f"{column(record).title} is the best single game of any seed."
     caption += " Median win counts only the seeds that won a game." * timed
-    columns = ["Variant", *map(column, (*figures, record)), "Trials"]
+    columns: list[Column | str] = ["Variant", *map(column, (*figures, record)), "Trials"]
     return Table(name, columns, rows, caption, printed)
 
 

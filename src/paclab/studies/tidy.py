@@ -1,4 +1,4 @@
-"""Sweeps as tidy CSV files: a row for each trial, for each estimate and for each point of a curve."""
+"""Sweeps as tidy CSV files: a row for each trial, each estimate and each point of a curve."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
