@@ -51,7 +51,7 @@ def routes_of(setup: Setup) -> Routes:
     _fill_corridors(world, routes)
     lengths = np.zeros((width, DIRECTIONS), np.int16)
     queue = np.zeros(2 * lengths.size, np.int32)
-    for node in np.flatnonzero(is_tile):
+    for node in np.flatnonzero(is_tile).tolist():
         _fill_onward(setup.worlds, routes, node, lengths, queue)
     return routes
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paclab.games.board import MEMBER, REVERSE, SIZE, has_pill, is_junction
+from paclab.games.board import MEMBER, REVERSE, SIZE, has_pill
 from paclab.games.records import MSPACMAN, NO_TILE, WALL, record
-from paclab.jit import Record, compiled, inlined, vectorised
+from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
 from paclab.mazes.maze import MAX_GHOSTS, TILE
 from paclab.observations.routes import FAR, Routes
 
 MARGIN = 3
 """The lead at which the player still gets past a tile."""
-ESCAPE_TILES = 48
+ESCAPE_TILES = 40
 """Enough safe tiles to count as free."""
 
 APPROACH = record(  # a ghost gets to tile t at `delay + slowness * onward[row, heading, t]`
@@ -30,13 +30,19 @@ APPROACH = record(  # a ghost gets to tile t at `delay + slowness * onward[row, 
     lag="f4",  # what it loses by moving slowly during that time
 )
 
-ESCAPE = record(  # what lies in one direction and can be reached ahead of every ghost
-    tiles="i4",
-    junctions="i4",
-    depth="i4",
-    pill="i4",  # the distance of the nearest, or FAR
-    power_pill="i4",
-)
+
+class Escape(NamedTuple):
+    """What lies in one direction and can be reached ahead of every ghost."""
+
+    tiles: int
+    junctions: int
+    depth: int
+    pill: int
+    """The distance of the nearest, or FAR."""
+    power_pill: int
+
+
+STEP = record(node="i2", heading="i2", arrival="i4")
 
 
 class Threat(NamedTuple):
@@ -44,11 +50,10 @@ class Threat(NamedTuple):
     """An APPROACH for each ghost."""
     times: np.ndarray
     """[tile]: when a dangerous ghost can first be there."""
-    escapes: np.ndarray
-    """One ESCAPE, the last one explored."""
     queue: np.ndarray
-    arrivals: np.ndarray
-    """[tile]: when the player gets there, during an exploration; otherwise -1."""
+    """The STEPs of an escape."""
+    reached: np.ndarray
+    """[tile]: whether the escape that is being explored has got there."""
 
 
 def new_threat(routes: Routes) -> Threat:
@@ -56,9 +61,8 @@ def new_threat(routes: Routes) -> Threat:
     return Threat(
         approaches=np.zeros(MAX_GHOSTS, APPROACH),
         times=np.zeros(width, np.float32),
-        escapes=np.zeros(1, ESCAPE),
-        queue=np.zeros(DIRECTIONS * ESCAPE_TILES + 3, np.int16),
-        arrivals=np.full(width, -1, np.int16),
+        queue=np.zeros(DIRECTIONS * ESCAPE_TILES + 2, STEP),
+        reached=np.zeros(width, bool),
     )
 
 
@@ -98,43 +102,54 @@ def ghost_time(approach: Record, routes: Routes, tile: int) -> float:
     return approach.delay + approach.slowness * routes.onward[approach.row, approach.heading, tile]
 
 
-@compiled
+@inlined
 def explore_escape(
     threat: Threat, routes: Routes, world: Record, state: Record, direction: int
-) -> None:
-    """Flood outwards from the next tile that way, through safe tiles only, into `escapes[0]`."""
-    escape, queue, arrivals = threat.escapes[0], threat.queue, threat.arrivals
+) -> Escape:
+    """Flood outwards from the next tile that way, through safe tiles only."""
     her, first_node = state.pacman.node, world.mazes[state.maze].first_node
-    escape.junctions = escape.depth = 0
-    escape.pill = escape.power_pill = FAR
+    queue, reached = threat.queue, threat.reached
     # The flood may not run back through her.
     behind = her if world.tile[her] != NO_TILE else routes.next_tile[her, REVERSE[direction]]
-    queue[0], arrivals[behind - first_node], head, tail = behind, 0, 1, 1
-
-    node, arrival = routes.next_tile[her, direction], routes.gap[her, direction]
-    if threat.times[node - first_node] >= arrival + MARGIN:
-        queue[1], arrivals[node - first_node], tail = node, arrival, 2
-    while head < tail and head <= ESCAPE_TILES:
-        node = queue[head]
+    reached[behind - first_node] = True
+    head, tail = 0, _reach(threat, routes, first_node, her, direction, 0, 0)
+    junctions, depth, pill, power_pill = 0, 0, FAR, FAR
+    while head < min(tail, ESCAPE_TILES):
+        step = queue[np.uint64(head)]
+        node, depth = np.uint16(step.node), step.arrival
         head += 1
-        escape.depth = arrival = arrivals[node - first_node]
-        escape.junctions += is_junction(world, node)
-        found = arrival if has_pill(world, state, node) else FAR
-        escape.pill = min(escape.pill, FAR if world.power_site[node] else found)
+        found = depth if has_pill(world, state, node) else FAR
         if world.power_site[node]:
-            escape.power_pill = min(escape.power_pill, found)
-        exits = world.exits[node]
-        for n in range(SIZE[exits]):
-            following = routes.next_tile[node, MEMBER[exits, n]]
-            tile, later = following - first_node, arrival + routes.gap[node, MEMBER[exits, n]]
-            is_new = (arrivals[tile] < 0) & (threat.times[tile] >= later + MARGIN)
-            # Written without a branch, which the processor could not predict.
-            queue[tail] = following
-            arrivals[tile] = later if is_new else arrivals[tile]
-            tail += is_new
-    escape.tiles = head - 1
+            power_pill = min(power_pill, found)
+        else:
+            pill = min(pill, found)
+        ways = np.uint8(world.exits[node] & ~(1 << REVERSE[np.uint16(step.heading)]))
+        junctions += SIZE[ways] > 1
+        for n in range(SIZE[ways]):
+            tail = _reach(threat, routes, first_node, node, MEMBER[ways, n], depth, tail)
+    reached[behind - first_node] = False
     for n in range(tail):
-        arrivals[queue[n] - first_node] = -1
+        reached[np.uint64(queue[n].node - first_node)] = False
+    return Escape(head, junctions, depth, pill, power_pill)
+
+
+@inlined
+def _reach(
+    threat: Threat, routes: Routes, first_node: int, node: int, way: int, time: int, tail: int
+) -> int:
+    """Queue the next tile that way, if it is new and safe. Returns the queue's length.
+
+    Unsigned indices spare the test for negative ones, and nothing here branches: this is the
+    innermost loop of `dqn`'s inputs.
+    """
+    step = threat.queue[np.uint64(tail)]
+    following = routes.next_tile[np.uint64(node), np.uint64(way)]
+    arrival = time + routes.gap[np.uint64(node), np.uint64(way)]
+    step.node, step.heading, step.arrival = following, way, arrival
+    tile = np.uint64(following - first_node)
+    is_new = (not threat.reached[tile]) & (threat.times[tile] >= np.float32(arrival + MARGIN))
+    threat.reached[tile] |= is_new
+    return tail + is_new
 
 
 @inlined

@@ -68,7 +68,9 @@ class DqnLearner(Learner):
             import_weights(self.network, start.arrays)
         self.brain = DqnBrain(self.network, new_features(setup))
         size, moves = len(self.network.weights), settings.parallel_games * settings.rollout
-        self.adam = Adam(*(aligned_zeros(size) for _ in range(3)), steps=np.zeros(1, np.int64))
+        self.adam = Adam(
+            aligned_zeros(size), aligned_zeros(size), aligned_zeros(size), np.zeros(1, int)
+        )
         self.batch = Batch(
             inputs=aligned_zeros(moves, INPUT_COUNT),
             targets=np.zeros(moves, np.float32),
@@ -167,7 +169,7 @@ def _play(
 def lambda_returns(
     moves: np.ndarray, last_value: float, trace_decay: float, targets: np.ndarray
 ) -> None:
-    """Watkins's Q(lambda) targets: what follows an exploring move is not held against earlier ones."""
+    """Watkins's Q(lambda) targets: an exploring move is not held against those before it."""
     future = last_value
     for n in range(len(moves) - 1, -1, -1):
         move = moves[n]

@@ -30,7 +30,7 @@ class Rewards(NamedTuple):
 def rewarded_move(
     rewards: Rewards, world: Record, state: Record, action: int
 ) -> tuple[float, float]:
-    """Make a move. Returns its reward, and the discount of what follows: 0 after a death or the end."""
+    """Make a move. Returns its reward and the discount of what follows: 0 if nothing does."""
     score, deaths = state.score, state.deaths
     engine.move(world, state, action)
     is_race = world.game == SPEEDRUN

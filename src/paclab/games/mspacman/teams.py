@@ -72,7 +72,7 @@ def _reckoning(world: Record, state: Record, number: int, options: int) -> int:
     ghost, her = state.ghosts[number], state.pacman.node
     if retreats(world, state, number):
         return towards(world, ghost.node, options, retreat_site(world, state, number))
-    if ghost.edible or _is_near_power_pill(world, state):
+    if ghost.edible or is_near_power_pill(world, state):
         return _away_from(world, ghost.node, options, her)
     return towards(world, ghost.node, options, her)
 
@@ -108,7 +108,7 @@ def _is_crowded(world: Record, state: Record) -> bool:
 
 
 @inlined
-def _is_near_power_pill(world: Record, state: Record) -> bool:
+def is_near_power_pill(world: Record, state: Record) -> bool:
     maze = world.mazes[state.maze]
     for n in range(maze.power_pill_count):
         site = maze.power_pills[n]
