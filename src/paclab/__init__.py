@@ -6,6 +6,7 @@ Each public name is imported on first use, so that `import paclab` and `paclab -
 from importlib import import_module
 from typing import Any
 
+from paclab.envs.registration import register
 from paclab.errors import PaclabError
 from paclab.version import __version__
 
@@ -31,6 +32,8 @@ _HOMES = {
 }
 
 __all__ = ["PaclabError", "__version__", *_HOMES]
+
+register()
 
 
 def __getattr__(name: str) -> Any:
