@@ -1,8 +1,9 @@
 """95% confidence intervals."""
 
 import math
+from collections.abc import Mapping
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,15 @@ class Estimate(NamedTuple):
     def of_mean(values: ArrayLike) -> "Estimate | None":
         values = np.asarray(values, float)
         return Estimate(float(values.mean()), mean_interval(values)) if len(values) else None
+
+    @staticmethod
+    def spread_out(estimates: Mapping[str, "Estimate | None"]) -> dict[str, Any]:
+        """For JSON: each value under its name, and its interval under `name_ci95`."""
+        return {
+            name + suffix: part
+            for name, estimate in estimates.items()
+            for suffix, part in zip(("", "_ci95"), estimate or (None, None), strict=True)
+        }
 
 
 def mean_interval(values: ArrayLike) -> Interval | None:
@@ -43,6 +53,17 @@ def share_interval(successes: int, trials: int) -> Interval:
     spread = math.sqrt(successes * (trials - successes) / trials + z * z / 4)
     margin = z * spread / (trials + z * z)
     return max(centre - margin, 0.0), min(centre + margin, 1.0)
+
+
+def paired_share_interval(only_first: int, only_second: int, pairs: int) -> Interval:
+    """The interval for a difference of two shares, from the pairs in which just one succeeded.
+
+    Half a pair is added to each of the four kinds, so that it holds for few pairs and for none.
+    """
+    ahead, behind, count = only_first + 0.5, only_second + 0.5, pairs + 2
+    error = math.sqrt(ahead + behind - (ahead - behind) ** 2 / count) / count
+    centre, margin = (ahead - behind) / count, NormalDist().inv_cdf(UPPER_QUANTILE) * error
+    return max(centre - margin, -1.0), min(centre + margin, 1.0)
 
 
 def median_interval(values: ArrayLike) -> Interval | None:

@@ -47,7 +47,7 @@ def curves(
         axes.set_xlabel({"episodes": "Training games"}.get(x, x.capitalize()))
         if x != "progress":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        _measure_on_y(axes, name)
+        measure_on_y(axes, name)
     add_legend(figure)
     return figure
 
@@ -89,7 +89,7 @@ def response(
         slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if crowded else {}
         axes.set_xticks(list(places.values()), list(map(literal, places)), **slant)
         axes.set_xlabel(literal(factor))
-        _measure_on_y(axes, name)
+        measure_on_y(axes, name)
     add_legend(figure)
     return figure
 
@@ -161,7 +161,7 @@ def _levels(axes: Axes, levels: Mapping[str, float]) -> None:
         axes.axhline(level, color=GREY, linestyle=dashes, label=literal(name))
 
 
-def _measure_on_y(axes: Axes, figure: str) -> None:
+def measure_on_y(axes: Axes, figure: str) -> None:
     axes.set_ylabel(literal(column(figure).title))
     number_ticks(axes.yaxis, share=figure == "win_rate")
     if not any(np.isfinite(line.get_ydata()).any() for line in axes.lines):

@@ -78,7 +78,7 @@ class TrialMaker:
 
     def trial(self, wishes: Mapping[str, Any]) -> Trial:
         """The trial for seed 0."""
-        wish = TrialWishes.checked(located(wishes, self.folder))
+        wish = TrialWishes.checked({**wishes, **located({"maze": wishes.get("maze")}, self.folder)})
         trial = self._training(wish) if wish.agent is None else self._playing(wish)
         trial.setup.worlds  # noqa: B018 - rules that do not fit the maze are found here
         return trial
@@ -100,7 +100,14 @@ class TrialMaker:
         if not isinstance(name, str | Path | Agent):
             raise PaclabError(f"an agent is a name or a file, not {name!r}")
         if (name, game) not in self._agents:
-            is_file = isinstance(name, str) and name.lower() not in KINDS
-            beside = is_file and (self.folder / str(name)).exists()
-            self._agents[name, game] = load(self.folder / str(name) if beside else name, game=game)
+            self._agents[name, game] = load(self._beside(name), game=game)
         return self._agents[name, game]
+
+    def source(self, name: Any) -> str:
+        """How a file in any other folder can name an agent."""
+        name = str(self._beside(name.name if isinstance(name, Agent) else name))
+        return name if name.lower() in KINDS else str(Path(name).resolve())
+
+    def _beside(self, name: Any) -> Any:
+        is_file = isinstance(name, str) and name.lower() not in KINDS
+        return self.folder / name if is_file and (self.folder / name).exists() else name

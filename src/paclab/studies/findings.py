@@ -3,16 +3,21 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from paclab.agents.learner import CURVE_POINTS
 from paclab.errors import unknown
 from paclab.runs.statistics import Estimate, share_interval
+from paclab.runs.training import Metrics
 from paclab.studies.plan import Plan, Variant
 from paclab.studies.trial import FIGURES, Outcome
 
 CURVE_FIGURES = ("mean_score", "max_score", "mean_ticks", "win_rate", "mean_win_ticks")
+POOLINGS = (1, 2, 4, 5, 10)
+GAMES_A_POINT = 100
 
 
 class Curve(NamedTuple):
@@ -31,6 +36,10 @@ class Finding:
     variant: Variant
     outcomes: list[Outcome]
     """One for each seed."""
+
+    @staticmethod
+    def of(variant: Variant, outcomes: Mapping[str, Outcome]) -> "Finding":
+        return Finding(variant, [outcomes[trial.key] for trial in variant.trials])
 
     @property
     def name(self) -> str:
@@ -67,15 +76,25 @@ class Finding:
         return ", ".join(f"{count} {status}" for status, count in counts.items() if count)
 
     def curve(self, figure: str = "mean_score", x: str = "episodes") -> Curve:
-        """One of `CURVE_FIGURES` against "episodes", "decisions" or "progress"."""
+        """One of `CURVE_FIGURES` against "episodes", "decisions" or "progress".
+
+        Where games are few, each point pools several hundredths of the training.
+        """
+        curves = [outcome.curve for outcome in self.outcomes if outcome.status == "ok"]
+        games = min((curve[-1].episodes for curve in curves if curve), default=0)
+        width = next(
+            (n for n in POOLINGS if n * games >= GAMES_A_POINT * CURVE_POINTS), POOLINGS[-1]
+        )
         points = defaultdict(list)
-        for outcome in self.outcomes:
-            for row in outcome.curve if outcome.status == "ok" else ():
-                if (value := getattr(row, figure)) is not None:
-                    points[row.progress].append((getattr(row, x), value))
+        for rows in curves:
+            pools = groupby(rows, lambda row: (round(row.progress * CURVE_POINTS) - 1) // width)
+            for place, members in pools:
+                pool = list(members)
+                if (value := _pooled(pool, figure)) is not None:
+                    points[place].append((getattr(pool[-1], x), value))
         curve = Curve([], [], [], [])
-        for progress in sorted(points):
-            places, values = zip(*points[progress], strict=True)
+        for place in sorted(points):
+            places, values = zip(*points[place], strict=True)
             estimate = _mean(values, figure)
             assert estimate is not None
             low, high = estimate.ci95 or (estimate.value, estimate.value)
@@ -95,10 +114,7 @@ class Findings:
 
     @staticmethod
     def of(plan: Plan, outcomes: Mapping[str, Outcome]) -> "Findings":
-        found = [
-            Finding(row, [outcomes[trial.key] for trial in row.trials]) for row in plan.variants
-        ]
-        return Findings(plan, found)
+        return Findings(plan, [Finding.of(variant, outcomes) for variant in plan.variants])
 
     def __getitem__(self, name: str) -> Finding:
         return by_name(self.all, name)
@@ -150,6 +166,23 @@ def by_name(findings: Sequence[Finding], name: str) -> Finding:
         if finding.name == name:
             return finding
     raise unknown("variant", name, (finding.name for finding in findings))
+
+
+def paired_lead(first: Finding, second: Finding, figure: str) -> Estimate | None:
+    """The first's figure less the second's, seed for seed; None unless every seed has both."""
+    ours, theirs = first.samples(figure), second.samples(figure)
+    complete = len(ours) == len(theirs) == len(first.outcomes)
+    return Estimate.of_mean(np.subtract(ours, theirs)) if complete else None
+
+
+def _pooled(rows: Sequence[Metrics], figure: str) -> float | None:
+    known = [row for row in rows if getattr(row, figure) is not None]
+    values = [getattr(row, figure) for row in known]
+    if not known or figure == "max_score":
+        return max(values, default=None)
+    wins_only = figure == "mean_win_ticks"
+    weights = [row.games * (row.win_rate or 1 if wins_only else 1) for row in known]
+    return float(np.average(values, weights=weights))
 
 
 def _mean(values: Sequence[float], figure: str) -> Estimate | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from paclab.games.setup import Setup
 from paclab.studies.report import Column
+from paclab.studies.trial import TRAINING_FIGURES, Trial
 
 WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
 
@@ -33,6 +34,13 @@ LOWER_IS_BETTER = frozenset(
 
 def column(figure: str) -> Column:
     return COLUMNS.get(figure, Column(figure))
+
+
+def applies(figure: str, trial: Trial) -> bool:
+    """Whether such a trial can have the figure."""
+    if figure in TRAINING_FIGURES:
+        return trial.recipe is not None
+    return ("level" if trial.setup.rules.can_be_won else "win") not in figure
 
 
 def are_races(setups: Iterable[Setup]) -> bool:

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,7 @@ class Plan:
         keys, path = read_source(source, "sweep")
         with blaming(path):
             file = SweepFile.checked(overlaid(keys, changes))
-            _check_role(file)
+            check_role(file)
             variants = _variants(file, trial_wishes(keys), trial_wishes(changes), path.parent)
             title = file.title or path.stem
             return Plan(path.stem, title, file.description, file.seed_list(), variants)
@@ -123,7 +124,7 @@ def _variants(
 ) -> list[Variant]:
     grid, singles = _lists("grid", file.grid), _lists("one_at_a_time", file.one_at_a_time)
     seeds, maker = file.seed_list(), TrialMaker(folder)
-    _check_factors(grid, singles, changes)
+    check_factors([*grid, *singles], [key for key in changes if changes[key] is not None])
     count = math.prod(map(len, grid.values())) * max(sum(map(len, singles.values())), 1)
     _check_size(count * max(len(file.variants), 1) * len(seeds))
 
@@ -136,7 +137,7 @@ def _variants(
         for factor, chosen in _choices(grid, singles):
             values = {} if name is None else {"variant": name}
             values |= {short_name(key): value for key, value in chosen.items()}
-            with blaming(label(values) or "as given"):
+            with blaming(label(values)) if values else nullcontext():
                 trial = maker.trial(overlaid(with_values(wishes, chosen), changes))
             variants.append(Variant(label(values) or _player(trial), values, seeded(trial), factor))
 
@@ -161,7 +162,7 @@ def _named(
         yield None, base
     for name, wishes in variants.items():
         with blaming(f"variants.{name}"):
-            _check_role(TrialWishes.checked(wishes))
+            check_role(TrialWishes.checked(wishes))
             if "seed" in wishes:
                 raise PaclabError("all variants have the same seeds: set them at the top")
         # The file's own settings are for its own learner or agent.
@@ -172,7 +173,7 @@ def _named(
         yield name, overlaid({key: base[key] for key in base.keys() - foreign}, wishes)
 
 
-def _check_role(wish: TrialWishes) -> None:
+def check_role(wish: TrialWishes) -> None:
     if wish.agent is not None and (wish.learner is not None or wish.start is not None):
         raise PaclabError("an `agent` only plays. To train it further, name it as `start` instead")
 
@@ -201,14 +202,12 @@ def _lists(section: str, factors: Mapping[str, Any]) -> dict[str, list[Any]]:
     return lists
 
 
-def _check_factors(
-    grid: Mapping[str, Any], singles: Mapping[str, Any], changes: Mapping[str, Any]
-) -> None:
-    names = [short_name(key) for key in (*grid, *singles)]
+def check_factors(factors: Sequence[str], fixed: Container[str] = ()) -> None:
+    names = list(map(short_name, factors))
     for name in names:
         if names.count(name) > 1:
-            raise PaclabError(f"{name} is varied twice: keep one of its lists")
-        if changes.get(name) is not None:
+            raise PaclabError(f"{name} is varied twice: keep one of the two")
+        if name in fixed:
             raise PaclabError(f"{name} is varied by the sweep, so it cannot be set as well")
 
 

@@ -25,6 +25,7 @@ PIPE_COLUMNS = 200
 @dataclass(frozen=True)
 class Heading:
     text: str
+    printed: bool = False
 
 
 @dataclass(frozen=True)
@@ -148,14 +149,21 @@ class Report:
         write_text(folder / PAGE, self._page(images))
         return folder / PAGE
 
+    @property
+    def files(self) -> list[str]:
+        """The names of the files that `write` writes."""
+        tables = (b.name for b in self.blocks if isinstance(b, Table) and b.name is not None)
+        plots = (block.name for block in self.blocks if isinstance(block, Plot))
+        return [PAGE, *(f"{name}.csv" for name in tables), *(f"{name}.png" for name in plots)]
+
     def html(self) -> str:
         """The page. It needs no other file and holds no script."""
         return self._page(self._images())
 
     def __str__(self) -> str:
-        printed = (b for b in self.blocks if isinstance(b, Text | Table) and b.printed)
+        printed = (b for b in self.blocks if isinstance(b, Heading | Text | Table) and b.printed)
         return "\n\n".join(
-            [self.title, *(b.text if isinstance(b, Text) else str(b) for b in printed)]
+            [self.title, *(str(b) if isinstance(b, Table) else b.text for b in printed)]
         )
 
     def _images(self) -> dict[str, bytes]:

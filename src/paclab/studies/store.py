@@ -1,14 +1,16 @@
 """A study's folder, in which each finished trial is a file named after its settings."""
 
+import hashlib
+import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming, read_text, write_text
 from paclab.runs.folder import DRAFTS, LOCK_FILE, RunFolder
-from paclab.studies.trial import Outcome, Product, Trial
+from paclab.studies.trial import KEY_DIGITS, Outcome, Product, Trial
 from paclab.version import __version__
 
 FORMAT_VERSION = 1
@@ -27,7 +29,7 @@ class TrialStore:
             raise PaclabError(f"{self.folder} holds other files; choose another --out")
         with RunFolder(self.folder).locked():
             self.trials.mkdir(exist_ok=True)
-            for draft in self.folder.rglob(DRAFTS):
+            for draft in [*self.folder.glob(DRAFTS), *self.trials.glob(DRAFTS)]:
                 draft.unlink()
             try:
                 yield self
@@ -58,6 +60,21 @@ class TrialStore:
             "outcome": product.outcome.model_dump(mode="json"),
         }
         write_text(self._file(trial), json.dumps(stored) + "\n")
+
+    def make_room(self, trials: Iterable[Trial], files: Sequence[str]) -> None:
+        """Ready the folder for a report's files. A report on other trials is moved to `earlier`."""
+        keys = "".join(sorted({trial.key for trial in trials}))
+        digest = hashlib.sha256(keys.encode()).hexdigest()[:KEY_DIGITS]
+        listing = self.trials / "report.txt"  # the digest, and then the report's files
+        before = read_text(listing, "list of files").splitlines() if listing.exists() else [digest]
+        if before[:1] != [digest]:
+            shelves = (self.folder / "earlier" / str(number) for number in itertools.count(1))
+            shelf = next(path for path in shelves if not path.exists())
+            shelf.mkdir(parents=True)
+            for path in list(self.folder.iterdir()):
+                if path.name in before:
+                    path.rename(shelf / path.name)
+        write_text(listing, "\n".join([digest, *files]))
 
     def _file(self, trial: Trial) -> Path:
         return self.trials / f"{trial.key}.json"

@@ -12,7 +12,7 @@ from paclab.studies.plan import Plan, Source
 from paclab.studies.report import PAGE, Report
 from paclab.studies.runner import open_runner
 from paclab.studies.sweep_report import sweep_report
-from paclab.studies.tidy import summary_rows, write_tidy
+from paclab.studies.tidy import TIDY_FILES, summary_rows, write_tidy
 from paclab.version import __version__
 from paclab.view.progress import show_progress
 
@@ -103,7 +103,8 @@ def run_study(
         with show_progress("Trials", progress) as show:
             outcomes = runner.outcomes(trials, show)
         sweeps = {name: Findings.of(plan, outcomes) for name, plan in plans.items()}
-        write_tidy(folder, sweeps)
         report = report_on(sweeps)
+        runner.store.make_room(trials, [*report.files, *TIDY_FILES])
+        write_tidy(folder, sweeps)
         report.write(folder)
     return Study(folder, sweeps, report, runner.trials_run, runner.trials_found)

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import tomli_w
 
-from paclab.runs.statistics import Estimate
-from paclab.studies.findings import Finding, Findings
+from paclab.studies.findings import Finding, Findings, paired_lead
 from paclab.studies.measures import are_races, column
 from paclab.studies.plan import label
 from paclab.studies.report import Block, Code, Column, Heading, Plot, Report, Table, Text, in_words
@@ -107,13 +105,9 @@ def problems(findings: Sequence[Finding]) -> list[Block]:
 
 
 def _verdict(ranked: Sequence[Finding]) -> list[Block]:
-    if len(ranked) < 2:
+    lead = paired_lead(ranked[0], ranked[1], "mean_score") if len(ranked) > 1 else None
+    if lead is None or lead.ci95 is None:
         return []
-    first, second = (finding.samples("mean_score") for finding in ranked[:2])
-    if not len(first) == len(second) == len(ranked[0].outcomes) > 1:
-        return []
-    lead = Estimate.of_mean(np.subtract(first, second))
-    assert lead is not None and lead.ci95 is not None
     doubt = "" if lead.ci95[0] > 0 else ", which these seeds cannot tell from chance"
     text = (
         f"The highest mean score is that of {ranked[0].name}. Seed for seed it leads "

@@ -12,6 +12,8 @@ from paclab.studies.report import value_and_bounds
 
 Row = dict[str, Any]
 
+TIDY_FILES = ("trials.csv", "summary.csv", "curves.csv")
+
 
 def write_tidy(folder: Path, sweeps: Mapping[str, Findings]) -> None:
     """The column `sweep` tells several sweeps apart."""
