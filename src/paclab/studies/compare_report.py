@@ -18,8 +18,8 @@ QUARTILES = {"Least": 0, "25%": 25, "Median": 50, "75%": 75, "Most": 100}
 
 def compare_report(teams: Sequence[Standings], games: int, seed: int, plots: bool) -> Report:
     method = (
-        f"Every agent played the same {games:,} games, those of seed {seed}. In brackets are 95% "
-        f"confidence intervals."
+        f"Every agent played the same games: the first {games:,} of seed {seed}. In brackets are "
+        f"95% confidence intervals."
     )
     blocks: list[Block] = [Text(method, printed=True)]
     for standings in teams:
@@ -88,7 +88,7 @@ def _differences(name: str, standings: Standings) -> Table:
         }
     rows = [[d.agent, d.other, *(getattr(d, figure) for figure in figures)] for d in differences]
     caption = "Differences game for game. One whose interval spans 0 may be chance."
-    return Table(name, ["Agent", "less", *figures.values()], rows, caption, printed=True)
+    return Table(name, ["Agent", "Minus", *figures.values()], rows, caption, printed=True)
 
 
 def _samples(result: Evaluation) -> dict[str, np.ndarray]:

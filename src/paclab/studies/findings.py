@@ -98,10 +98,10 @@ class Finding:
             estimate = _mean(values, figure)
             assert estimate is not None
             low, high = estimate.ci95 or (estimate.value, estimate.value)
-            for column, value in zip(
+            for column, number in zip(
                 curve, (np.mean(places), estimate.value, low, high), strict=True
             ):
-                column.append(float(value))
+                column.append(float(number))
         return curve
 
 

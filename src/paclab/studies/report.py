@@ -80,7 +80,8 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        return self._columns_with(Real | Estimate)
+        with_text, with_numbers = self._columns_with(str), self._columns_with(Real | Estimate)
+        return [numbers or not text for text, numbers in zip(with_text, with_numbers, strict=True)]
 
     def cells(self) -> Iterator[list[Cell]]:
         styles = [column.style for column in self.header]

@@ -44,7 +44,7 @@ class TuneFile(StudyFile):
     final_seeds: int = Field(5, ge=2, le=1000)
     """Fresh seeds with which the winner and the starting settings are scored."""
     batch: int = Field(4, ge=1, le=MAX_TRIALS)
-    """Candidates proposed at once. It is not the number of cores, so any machine gives one result."""
+    """Candidates proposed at once. It does not follow the cores, so `jobs` changes no result."""
     objective: str = "mean_score"
     direction: Literal["maximize", "minimize"] | None = None
     """By default, winning times are minimised and all else is maximised."""

@@ -97,7 +97,7 @@ def _history(space: Space, candidates: Sequence[Candidate]) -> "Figure":
 def _slices(space: Space, candidates: Sequence[Candidate], winner: Candidate) -> list[Block]:
     """The objective against each key, three keys to a plot."""
     from paclab.studies.charts import measure_on_y
-    from paclab.view.plots import COLOURS, literal, panels
+    from paclab.view.plots import COLOURS, literal, number_ticks, panels
 
     scored = [each for each in candidates if each.objective is not None and each is not winner]
     scored.append(winner)
@@ -119,6 +119,8 @@ def _slices(space: Space, candidates: Sequence[Candidate], winner: Candidate) ->
                 axes.set_xticks(range(len(span.values)), [literal(spelt(v)) for v in span.values])
             elif span.log:
                 axes.set_xscale("log")
+            else:
+                number_ticks(axes.xaxis)
             axes.plot(places, _scores(scored), "o", color=COLOURS[0], markersize=4, alpha=0.7)
             axes.plot(places[-1:], _scores([winner]), "*", color=COLOURS[1], markersize=13)
             axes.set_xlabel(literal(short_name(key)))
