@@ -1,10 +1,18 @@
-"""`paclab.verify`."""
+"""`paclab.verify`, and the replays of an evaluation's games."""
 
+import codecs
+import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from paclab.agents.agent import Agent
 from paclab.files import PathLike
-from paclab.runs.replay import Replay, Result
+from paclab.runs.match import Match
+from paclab.runs.replay import SUFFIX, Replay, Result
+from paclab.runs.results import Evaluation
+
+HEAD_BYTES = 64
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +56,29 @@ def verify(replay: Replay | PathLike) -> Verdict:
     """Play a replay, or a replay file, again and compare the result with the one that it claims."""
     replay = as_replay(replay)
     return Verdict(replay, Result.of(replay.game()))
+
+
+def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
+    """The very game that an evaluation played.
+
+    A bot in Python may have chance of its own, so its actions were kept. A compiled agent's game
+    depends only on the seed and the index, and is played again.
+    """
+    setup, seed = evaluation.setup, evaluation.seed
+    if evaluation.actions:
+        return Replay.record(setup, seed, index, evaluation.actions[index], player=agent.name)
+    return Match(agent, setup, seed, index).replay()
+
+
+def is_replay(subject: object) -> bool:
+    """Whether a replay is meant, and not an agent. No kind of agent file is JSON."""
+    if not isinstance(subject, str | os.PathLike):
+        return isinstance(subject, Replay)
+    path = Path(subject)
+    if path.suffix.lower() == SUFFIX or not path.is_file():
+        return path.suffix.lower() == SUFFIX and not path.is_dir()
+    with path.open("rb") as file:
+        return file.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
 
 
 def as_replay(replay: Replay | PathLike) -> Replay:

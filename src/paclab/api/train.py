@@ -8,8 +8,9 @@ from typing import Any, Unpack
 
 from paclab.agents.agent import Agent
 from paclab.agents.loading import AgentLike
+from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError
-from paclab.files import PathLike, blaming
+from paclab.files import PathLike, atomic_write, blaming
 from paclab.games.setup import SetupOptions
 from paclab.runs.evaluation import job_count, run_evaluation
 from paclab.runs.folder import RunFolder
@@ -172,10 +173,13 @@ def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) 
 
 
 def _draw(training: Training, agent: Agent, evaluation: Evaluation, folder: RunFolder) -> None:
+    from paclab.view.film import write_preview
     from paclab.view.plots import learning_curve, save_figure
 
     title = f"{training.recipe.learner} on {training.recipe.setup}"
     save_figure(learning_curve(training.metrics(), title), folder.curve)
+    with atomic_write(folder.best_game) as file:
+        write_preview(file, evaluated_game(agent, evaluation, int(evaluation.ranking()[0])))
 
 
 def _latest(training: Training) -> str:

@@ -3,21 +3,24 @@
 from paclab.agents.agent import Agent
 from paclab.games.game import Game
 from paclab.games.setup import Setup
+from paclab.mazes.directions import UP
+from paclab.runs.replay import Replay, Result
 
 
 class Driver:
     """Gives an agent's action for every tick, asking it only when an evaluation would."""
 
-    def __init__(self, agent: Agent, setup: Setup, seed: int, index: int) -> None:
+    def __init__(self, agent: Agent, setup: Setup, seed: int, index: int, action: int = UP) -> None:
+        """`action` is kept up to the first decision point, where a game is joined in mid-move."""
         self.player = agent.player(setup, seed, index)
         self.every_tick = agent.step(setup) == "tick"
         self.asked = False
         """Whether the last action was a new choice."""
-        self._action: int | None = None
+        self._action = action
 
     def action(self, game: Game) -> int:
-        self.asked = self.every_tick or game.at_decision or self._action is None
-        if self.asked or self._action is None:
+        self.asked = self.every_tick or game.at_decision
+        if self.asked:
             self._action = self.player.act(game)
         return self._action
 
@@ -29,6 +32,8 @@ class Match:
         self.game = Game(setup, seed=seed, index=index)
         self._driver = Driver(agent, setup, seed, index)
         self.player = self._driver.player
+        self._origin = setup, seed, index
+        self._name = agent.name
         self.actions = bytearray()
         """The action of every tick so far."""
 
@@ -46,3 +51,8 @@ class Match:
             action = self._driver.action(game)
             play(action)
             self.actions += bytes([action]) * (game.tick - len(self.actions))
+
+    def replay(self) -> Replay:
+        """Play to the end of the game, and write it down."""
+        self.finish()
+        return Replay(*self._origin, bytes(self.actions), Result.of(self.game), self._name)

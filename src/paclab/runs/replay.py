@@ -25,6 +25,8 @@ from paclab.version import __version__
 
 FORMAT, FORMAT_VERSION = "paclab replay", 1
 SUFFIX = ".json"
+REPLAYS = Path("replays")
+"""The folder for replays, unless another is named."""
 MAX_BYTES = 5 * MEGABYTE
 MAX_TICKS = 1_000_000
 MAX_NAME = 200
@@ -209,7 +211,7 @@ class Replay:
             f"  Result  {self.result.describe(self.setup)}",
         ]
         if self.aids:
-            rerecords = f" ({self.rerecords:,} re-records)" if self.rerecords else ""
+            rerecords = f" (re-records: {self.rerecords:,})" if self.rerecords else ""
             lines.append(f"  Aids    tool-assisted: {', '.join(self.aid_names)}{rerecords}")
         return "\n".join(lines)
 

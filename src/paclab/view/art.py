@@ -31,7 +31,8 @@ GHOSTS = {  # in the order of each game's roles
 WALLS = {"A": (255, 128, 150), "B": (72, 190, 255), "C": (236, 158, 82), "D": (140, 116, 255)}
 USUAL_WALL = (58, 104, 255)
 
-OVERSAMPLING = 4
+OVERSAMPLING, LETTERING_OVERSAMPLING = 4, 3
+PLAIN_STROKE, BOLD_STROKE = 0.008, 0.03
 SPRITES_KEPT = 2048
 
 
@@ -133,21 +134,22 @@ def arrow(size: int, heading: int, colour: Colour) -> Image.Image:
 @functools.lru_cache(SPRITES_KEPT)
 def crosshair(size: int, colour: Colour) -> Image.Image:
     sketch = _Sketch(size)
-    sketch.line(_arc(0, math.tau, 0.62), 0.18, colour)
+    sketch.line(_arc(0, math.tau, 0.84), 0.11, colour)
     for heading in range(4):
-        sketch.line(_facing(heading, [(0.35, 0), (1, 0)]), 0.18, colour)
+        sketch.line(_facing(heading, [(0.45, 0), (1, 0)]), 0.11, colour)
     return sketch.finish()
 
 
 @functools.lru_cache(SPRITES_KEPT)
 def lettering(text: str, size: int, bold: bool = False) -> Image.Image:
     """A mask of one line of text. All masks of one size are equally high."""
-    font, stroke = _font(size), size / 40 if bold else 0
-    width = math.ceil(font.getlength(text) + 2 * stroke) + 1
-    mask = Image.new("L", (width, math.ceil(1.3 * size)))
-    place = (math.ceil(stroke), mask.height // 2)
+    # Drawn large and reduced, since at small sizes the font spaces its letters unevenly.
+    large = size * LETTERING_OVERSAMPLING
+    font, stroke = _font(large), large * (BOLD_STROKE if bold else PLAIN_STROKE)
+    mask = Image.new("L", (round(font.getlength(text) + 2 * stroke) + 1, round(1.3 * large)))
+    place = (stroke, mask.height // 2)
     ImageDraw.Draw(mask).text(place, text, 255, font, "lm", stroke_width=stroke)
-    return mask
+    return mask.reduce(LETTERING_OVERSAMPLING)
 
 
 @functools.cache

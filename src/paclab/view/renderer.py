@@ -10,9 +10,9 @@ from paclab.mazes.directions import DX, DY, LEFT, NONE
 from paclab.settings import whole_number
 from paclab.view import art
 from paclab.view.scene import Insight, Scene, Stage, bits_of
-from paclab.view.walls import draw_maze
+from paclab.view.walls import draw_maze, lacks_outer_wall
 
-USUAL_TILE, MAX_TILE = 16, 96
+SMALLEST_TILE, USUAL_TILE, MAX_TILE = 6, 16, 96
 
 # The layout, in tiles of a maze of the usual size. Other mazes are scaled to fill the same room.
 LEAST_WIDTH, MOST_WIDTH, MOST_HEIGHT = 28, 40, 31
@@ -20,10 +20,12 @@ MOST_ZOOM = 3
 TOP, BOTTOM, MARGIN = 3, 2, 0.5
 SCOREBOARD_COLUMNS = (0.03, 0.43, 0.8)
 MOST_LIFE_ICONS = 5
+BANNER_ROWS = (0.555, 0.38)
+"""Shares of the maze's height. A banner takes the second if Pac-Man stands near the first."""
 
 # In the maze's own tiles.
-ACTOR, PILL, POWER_PILL, CROSSHAIR, ARROW, ARROW_DISTANCE = 1.4, 0.25, 0.8, 1.2, 0.7, 1.2
-CHOMP_LENGTH = 2
+ACTOR, PILL, POWER_PILL, CROSSHAIR, ARROW, ARROW_DISTANCE = 1.4, 0.25, 0.8, 2, 0.7, 1.2
+CHOMP_LENGTH, POPUP_LIFT, BANNER_CLEARANCE = 2, 1.2, 2.5
 
 WIDEST_MOUTH, MOUTH_STEP = 50, 10  # degrees
 BLINKS_A_SECOND, RIPPLES_A_SECOND = 2, 3
@@ -38,11 +40,13 @@ class Renderer:
     """
 
     def __init__(self, setup: Setup, tile: int = USUAL_TILE, *, bare: bool = False) -> None:
-        self.unit = self.tile = whole_number("tile", tile, 1 if bare else 6, MAX_TILE)
+        self.unit = self.tile = whole_number("tile", tile, 1 if bare else SMALLEST_TILE, MAX_TILE)
         self.stage = Stage(setup)
         self._game = setup.game
         self._bare = bare
-        columns, rows = self.stage.mazes[0].columns, self.stage.mazes[0].rows
+        maze = self.stage.mazes[0]
+        self._border = int(not bare and lacks_outer_wall(maze))
+        columns, rows = maze.columns + 2 * self._border, maze.rows + 2 * self._border
         if bare:
             self.size, self._corner = (columns * tile, rows * tile), (0, 0)
         else:
@@ -73,18 +77,17 @@ class Renderer:
         if scene.insight:
             self._draw_values(picture, scene, scene.insight)
         for popup in scene.popups:
-            x, y = self.pixel((popup.position[0], popup.position[1] - 0.6 - popup.age))
+            x, y = self.pixel((popup.position[0], popup.position[1] - POPUP_LIFT - popup.age))
             self._label(picture, str(popup.points), x, y, 0.85, art.CYAN, padding=0)
         if not self._bare:
             self._draw_scoreboard(picture, scene)
         if scene.banner:
-            x, y = self.size[0] / 2, self._corner[1] + 0.555 * self._maze_height
-            self._label(picture, scene.banner, x, y, 1.15, art.YELLOW, padding=0.5)
+            self._draw_banner(picture, scene)
         return picture
 
     def pixel(self, place: Tile) -> tuple[float, float]:
-        left, top = self._corner
-        return left + (place[0] + 0.5) * self.tile, top + (place[1] + 0.5) * self.tile
+        (left, top), inset = self._corner, self._border + 0.5
+        return left + (place[0] + inset) * self.tile, top + (place[1] + inset) * self.tile
 
     def pixels(self, tiles: float) -> int:
         """A sprite's size: odd or even as the tile is, so that it sits in the very middle."""
@@ -92,18 +95,20 @@ class Renderer:
 
     def empty_maze(self, maze: int) -> Image.Image:
         picture = Image.new("RGB", self.size, art.BACKGROUND)
-        picture.paste(draw_maze(self.stage.mazes[maze], self.tile), self._corner)
+        picture.paste(draw_maze(self.stage.mazes[maze], self.tile, self._border), self._corner)
         return picture
 
-    @property
-    def _maze_height(self) -> int:
-        return self.stage.mazes[0].rows * self.tile
+    def _draw_banner(self, picture: Image.Image, scene: Scene) -> None:
+        usual, other = (share * self.stage.mazes[0].rows - 0.5 for share in BANNER_ROWS)
+        row = other if abs(scene.pacman.y - usual) < BANNER_CLEARANCE else usual
+        y = self.pixel((0, row))[1]
+        self._label(picture, scene.banner, self.size[0] / 2, y, 1.15, art.YELLOW, padding=0.5)
 
     def _draw_actors(self, picture: Image.Image, scene: Scene) -> None:
         size = self.pixels(ACTOR)
         x, y, heading, _ = scene.pacman
         # The mouth goes by the way covered, so it stops when he does.
-        opening = abs((x + y + 0.5) % CHOMP_LENGTH * 2 / CHOMP_LENGTH - 1)
+        opening = abs((x + y - 0.5) % CHOMP_LENGTH * 2 / CHOMP_LENGTH - 1)
         degrees = max(WIDEST_MOUTH * opening, 180 * scene.dying)
         mouth = MOUTH_STEP * round(degrees / MOUTH_STEP)
         sprite = art.pacman(size, LEFT if heading == NONE else heading, mouth, self._has_bow)
@@ -126,7 +131,7 @@ class Renderer:
             # Some ghosts aim beyond the maze.
             x, y = np.clip(target, 0, (maze.columns - 1, maze.rows - 1)).tolist()
             faint = art.mix(art.BACKGROUND, colours[number], 0.6)
-            pen.line([self.pixel(ghost[:2]), self.pixel((x, y))], faint, max(self.tile // 12, 1))
+            pen.line([self.pixel(ghost[:2]), self.pixel((x, y))], faint, max(self.tile // 10, 1))
             sprite = art.crosshair(self.pixels(CROSSHAIR), colours[number])
             art.stamp(picture, sprite, *self.pixel((x, y)))
 
@@ -149,7 +154,7 @@ class Renderer:
             for letter in value:
                 mask = art.lettering(letter, large, bold=True)
                 art.write(picture, mask, x, 2.05 * unit, art.WHITE)
-                x += mask.width - 2
+                x += mask.width
 
         x, y, lives = SCOREBOARD_COLUMNS[0] * width, height - BOTTOM * unit / 2, scene.game.lives
         icon = art.pacman(round(1.1 * unit), bow=self._has_bow)

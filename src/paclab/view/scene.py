@@ -156,9 +156,14 @@ class Stage:
         """A ghost that is dead or in the lair. Where it could be taken for a threat, only eyes."""
         maze = self.mazes[maze_number]
         exit_x, exit_y = self.places[self._world["mazes"][maze_number]["ghost_starts"][number]]
-        look = Look.EYES if self.is_speedrun or maze.lair is None else Look.USUAL
+        look = Look.EYES if self.is_speedrun else Look.USUAL
         if maze.lair is None:
-            return Figure(exit_x, exit_y, LEFT, look)
+            start = (
+                maze.ghost_starts[number % len(maze.ghost_starts)] if maze.ghost_starts else None
+            )
+            if start is not None and start in maze.house:
+                return Figure(*in_tiles(start), UP, look)
+            return Figure(exit_x, exit_y, LEFT, Look.EYES)
         middle, y = lair_centre(maze)
         row, seat = divmod(number, SEATS_A_ROW)
         x = middle + SEAT_GAP * (seat - (SEATS_A_ROW - 1) / 2)

@@ -1,12 +1,13 @@
 """The picture of a maze. Walls are whatever its links leave, so any maze has one."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from paclab.games.position import Tile
-from paclab.mazes.directions import DX, DY, UP
+from paclab.mazes.directions import DOWN, DX, DY, LEFT, RIGHT, UP
 from paclab.mazes.maze import Maze
 from paclab.view import art
 from paclab.view.scene import LONGEST_STRIDE, in_tiles, lair_centre
@@ -20,6 +21,7 @@ LAIR_HALF_WIDTH, LAIR_HALF_HEIGHT = 2.5, 1
 
 FINEST_TILE = 32
 """Pixels. Smaller tiles are drawn larger, and then reduced."""
+MOST_PIXELS = 4_000_000
 
 # Blurring the floor rounds its corners. Each level of the blur then gets so much of the wall's
 # colour: a dark filling, a bright outline, and a faint glow on the floor.
@@ -31,19 +33,34 @@ def wall_colour(maze: Maze) -> art.Colour:
     return art.WALLS.get(maze.name, art.USUAL_WALL)
 
 
-def draw_maze(maze: Maze, tile: int) -> Image.Image:
-    """The walls and the ghosts' door, at `tile` pixels a tile."""
-    oversampling = -(-FINEST_TILE // tile)
+def lacks_outer_wall(maze: Maze) -> bool:
+    """Whether a corridor meets the maze's edge anywhere but at a tunnel."""
+    edges = {UP: (1, 0), LEFT: (0, 0), DOWN: (1, maze.rows - 1), RIGHT: (0, maze.columns - 1)}
+    return any(
+        in_tiles(point)[axis] == edge and direction not in links
+        for point, links in maze.links.items()
+        for direction, (axis, edge) in edges.items()
+    )
+
+
+def draw_maze(maze: Maze, tile: int, border: int) -> Image.Image:
+    """The walls and the ghosts' door at `tile` pixels a tile, within `border` tiles of wall."""
+    columns, rows = maze.columns + 2 * border, maze.rows + 2 * border
+    finest = min(FINEST_TILE, math.sqrt(MOST_PIXELS / (columns * rows)))
+    oversampling = math.ceil(finest / tile)
     scale = tile * oversampling
 
-    def box(start: Tile, end: Tile, reach_x: float, reach_y: float) -> list[int]:
+    def box(
+        start: Tile, end: Tile, reach_x: float, reach_y: float, scale: int = scale
+    ) -> list[int]:
         (left, right), (top, bottom) = map(sorted, zip(start, end, strict=True))
         edges = left - reach_x, top - reach_y, right + reach_x, bottom + reach_y
-        return [round((edge + 0.5) * scale) - (n > 1) for n, edge in enumerate(edges)]
+        return [round((edge + border + 0.5) * scale) - (n > 1) for n, edge in enumerate(edges)]
 
-    floor = Image.new("L", (maze.columns * scale, maze.rows * scale), 255)
+    floor = Image.new("L", (columns * scale, rows * scale), 255)
     pen = ImageDraw.Draw(floor)
-    pen.rectangle(box((0, 0), (maze.columns - 1, maze.rows - 1), 1 - REACH, 1 - REACH), 0)
+    rim = border + 1 - REACH
+    pen.rectangle(box((0, 0), (maze.columns - 1, maze.rows - 1), rim, rim), 0)
     for start, end in corridors(maze):
         pen.rectangle(box(start, end, REACH, REACH), 255)
 
@@ -53,11 +70,10 @@ def draw_maze(maze: Maze, tile: int) -> Image.Image:
     picture = Image.new("RGB", mask.size, art.BACKGROUND)
     picture.paste(wall_colour(maze), mask=mask)
 
-    scale = tile
     for place, direction in doors(maze):
         thin = max(DOOR_THICKNESS, 1.01 / tile) / 2
         reaches = (thin, REACH) if DX[direction] else (REACH, thin)
-        ImageDraw.Draw(picture).rectangle(box(place, place, *reaches), art.DOOR)
+        ImageDraw.Draw(picture).rectangle(box(place, place, *reaches, tile), art.DOOR)
     return picture
 
 

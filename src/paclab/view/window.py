@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 from PIL import Image
@@ -22,6 +22,7 @@ KEY_DELAY_MS, KEY_REPEAT_MS = 300, 50
 Event = str | tuple[float, float]
 """A key's name, or the pixel of the picture on which the mouse button is down."""
 CLOSE = "close"
+"""In place of a key: the window is to close."""
 
 
 def has_display() -> bool:
@@ -52,6 +53,7 @@ class Window:
         self._window: pygame.Window | None = None
         self._clock = pygame.time.Clock()
         self._corner = (0, 0)
+        self._held: set[int] = set()
 
     @property
     def size(self) -> tuple[int, int] | None:
@@ -76,14 +78,20 @@ class Window:
         """Sleep until the next frame is due. Returns the seconds since the last one."""
         return self._clock.tick(fps) / 1000
 
-    def events(self) -> Iterator[Event]:
+    def events(self, repeating: Container[str] = ()) -> Iterator[Event]:
+        """What has happened since the last call. The `repeating` keys come again while held."""
         for event in pygame.event.get():
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 yield CLOSE
             elif event.type == pygame.KEYDOWN:
                 # By character where there is one, so that `+` and `?` work on any keyboard.
                 typed = event.unicode.strip()
-                yield typed if typed and typed.isprintable() else pygame.key.name(event.key)
+                name = typed if typed and typed.isprintable() else pygame.key.name(event.key)
+                if event.key not in self._held or name in repeating:
+                    yield name
+                self._held.add(event.key)
+            elif event.type == pygame.KEYUP:
+                self._held.discard(event.key)
             elif (event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT) or (
                 event.type == pygame.MOUSEMOTION and event.buttons[0]
             ):

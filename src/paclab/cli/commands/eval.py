@@ -23,6 +23,12 @@ def command(
     csv: Annotated[
         Path | None, Option(metavar="FILE", dir_okay=False, help="Write one row a game.")
     ] = None,
+    save: Annotated[
+        str | None, Option(metavar="best|worst|all", help="Save these games as replays.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder for --save. By default replays/.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Play whole games with an agent and report its scores."""
@@ -33,9 +39,13 @@ def command(
         jobs=jobs,
         preset=preset,
         settings=options.assignments(settings),
+        save=save,
+        out=out,
         progress=True,
         **options.setup_options(game, ghosts, maze, rule),
     )
-    options.print_result(evaluation, as_json)
-    if csv is not None:
-        evaluation.to_csv(csv)
+    try:  # neither a closed pipe nor a full disk may cost both results
+        if csv is not None:
+            evaluation.to_csv(csv)
+    finally:
+        options.print_result(evaluation, as_json)
