@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Self
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any, Self
 
 from paclab.errors import PaclabError
 from paclab.studies.extras import import_extra
@@ -39,13 +41,16 @@ class Cluster(Workers):
         futures = self.client.map(run_trial, trials, pure=False)
         waiting = dict(zip(futures, trials, strict=True))
         for done, future in enumerate(self.dask.as_completed(futures, loop=self.client.loop), 1):
-            if future.cancelled():
-                raise PaclabError(
-                    f"the scheduler at {self.address} is gone, or cannot import paclab. The "
-                    f"finished trials are stored, and the same command goes on"
-                )
-            error = future.exception()
-            product = future.result() if error is None else Product(failure(error))
-            on_product(waiting[future], product)
+            on_product(waiting[future], self._fetch(future))
             future.release()
             on_progress(done)
+
+    def _fetch(self, future: Any) -> Product:
+        with suppress(OSError, CancelledError):
+            if not future.cancelled():
+                error = future.exception()
+                return future.result() if error is None else Product(failure(error))
+        raise PaclabError(
+            f"the scheduler at {self.address} is gone. The finished trials are stored, and the "
+            f"same command goes on"
+        )

@@ -21,10 +21,12 @@ import numpy as np
 from numba.core import event
 
 from paclab.agents.loading import AgentLike, load
+from paclab.agents.own import wrap
 from paclab.agents.play import RESULT
 from paclab.errors import PaclabError
 from paclab.games.setup import Setup
 from paclab.runs.evaluation import OnProgress, run_evaluation
+from paclab.runs.match import Match
 from paclab.runs.results import Evaluation
 
 POLL_SECONDS = 0.05
@@ -139,7 +141,8 @@ def serve() -> None:
 
     job = pickle.load(requests)
     threading.Thread(target=_end_with_parent, args=(requests.fileno(),), daemon=True).start()
-    job.setup.worlds  # noqa: B018 - built before the bot's clock starts
+    # What paclab needs for any bot is made ready before the bot's clock starts.
+    Match(wrap(lambda view: 0), job.setup).step()
     event.register("numba:compiler_lock", _PauseForCompiler(send))
     send("paused", False)
     status = "does not import"

@@ -11,6 +11,7 @@ from paclab.errors import PaclabError
 from paclab.files import blaming
 from paclab.settings import Settings
 
+MAX_END = 1e15
 DIGITS = 4
 """Significant digits of a suggestion. More would only make the result hard to read."""
 
@@ -27,6 +28,8 @@ class Span(Settings):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
+        if max(abs(self.low), abs(self.high)) > MAX_END:
+            raise ValueError(f"low and high should be within {MAX_END:g} of zero")
         if self.low >= self.high:
             raise ValueError("low should be less than high")
         if self.log and (self.low <= 0 or self.step is not None):

@@ -90,7 +90,7 @@ def read_outcome(path: Path) -> Outcome:
     with blaming(f"{path} (delete it to run the trial again)"):
         try:
             stored = json.loads(read_text(path, "trial file", MAX_BYTES))
-        except (json.JSONDecodeError, RecursionError):
+        except (ValueError, RecursionError):
             stored = None
         if not isinstance(stored, dict) or stored.get("format") != "trial":
             raise PaclabError("damaged, or not a paclab trial")

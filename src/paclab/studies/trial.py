@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from paclab.agents.agent import Agent, Origin
 from paclab.agents.learner import Diverged
@@ -23,6 +22,7 @@ from paclab.settings import Settings
 from paclab.version import __version__
 
 KEY_DIGITS = 20
+MAX_FIGURE = 1e100
 
 TEST_FIGURES = (
     "mean_score",
@@ -63,6 +63,17 @@ class Outcome(Settings):
     curve: list[Metrics] = Field([])
     cpu_seconds: float = 0.0
     """Of training."""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        counts = [value for name, value in self.figures.items() if name in FIGURES]
+        counts += [value for row in self.curve for value in row if value is not None]
+        too_large = any(abs(value) > MAX_FIGURE for value in [*counts, *self.figures.values()])
+        if too_large or min(counts, default=0) < 0 or any(row.games < 1 for row in self.curve):
+            raise ValueError("it holds a figure that no game can give")
+        if self.figures.get("win_rate", 0) > 1:
+            raise ValueError("its share of wins is above 1")
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +190,7 @@ def _test(
     figures = {
         name: value
         for name, value in found.items()
-        if isinstance(value, int | float) and math.isfinite(value)
+        if isinstance(value, int | float) and abs(value) <= MAX_FIGURE
     }
     outcome = Outcome(status="ok", figures=figures, **_history(training))
     return Product(outcome, Parcel.of(agent) if trial.keep_agent else None)
