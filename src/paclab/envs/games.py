@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from paclab.envs.pictures import RENDER_MODES, PixelsObserver, Screen
+from paclab.envs.pictures import RENDER_MODES, PixelsObserver, Screen, game_in
 from paclab.envs.stepping import SERIES, new_tasks, restart
 from paclab.errors import PaclabError, pick
 from paclab.files import PathLike
 from paclab.games.dice import MAX_SEED
-from paclab.games.game import Game, duplicate
-from paclab.games.position import Position
+from paclab.games.game import Game
 from paclab.games.records import STATE
 from paclab.games.setup import Setup
 from paclab.mazes.directions import DIRECTIONS
@@ -73,7 +72,7 @@ class Games:
         """A copy of the game in a slot."""
         if self.series["next_index"][slot] == 0:
             raise PaclabError("no game has started yet: call `reset` first")
-        return duplicate(Position(self.setup, self.states[slot : slot + 1]), Game)
+        return game_in(self.setup, self.states, slot)
 
     def _steps_per_second(self) -> int:
         ticks = 1.0

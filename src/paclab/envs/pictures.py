@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from paclab.games.game import Game, duplicate
 from paclab.games.position import Position
 from paclab.games.setup import Setup
 from paclab.observations.observer import Observer
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
 PIXELS_A_TILE = 4
+
+
+def game_in(setup: Setup, states: np.ndarray, slot: int) -> Game:
+    """A copy of one of a row of states."""
+    return duplicate(Position(setup, states[slot : slot + 1]), Game)
 
 
 class PixelsObserver(Observer):
@@ -30,7 +36,7 @@ class PixelsObserver(Observer):
 
     def write(self, states: np.ndarray, observations: np.ndarray) -> None:
         for slot, picture in enumerate(observations):
-            picture[:] = self._renderer.array(Position(self._setup, states[slot : slot + 1]))
+            picture[:] = self._renderer.array(game_in(self._setup, states, slot))
 
 
 class Screen:
@@ -39,7 +45,7 @@ class Screen:
     def __init__(self, setup: Setup, mode: str | None, fps: float) -> None:
         self._setup, self._mode, self._fps = setup, mode, fps
 
-    def render(self, game: Position) -> Any:
+    def render(self, game: Game) -> Any:
         if self._mode == "ansi":
             from paclab.view.text import text_frame
 

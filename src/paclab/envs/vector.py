@@ -132,15 +132,15 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         return finals | {f"_{key}": ended.copy() for key in finals}
 
     def _checked(self, actions: Any) -> np.ndarray:
-        if np.shape(actions) != (self.num_envs,):
+        given = np.asarray(actions, object if isinstance(actions, list | tuple) else None)
+        if given.shape != (self.num_envs,):
             raise PaclabError(
                 f"expected {self.num_envs} actions, one for each game, but got the shape "
-                f"{np.shape(actions)}"
+                f"{given.shape}"
             )
-        numbers = np.asarray(actions)
-        if numbers.dtype.kind in "iu" and numbers.min() >= 0 and numbers.max() < DIRECTIONS:
-            return numbers.astype(np.int64)
-        return np.array([as_direction(action) for action in actions], np.int64)
+        if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < DIRECTIONS:
+            return given.astype(np.int64)
+        return np.array([as_direction(action) for action in given], np.int64)
 
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
