@@ -54,12 +54,15 @@ def stepping():
             f"paclab, one game: {what}", single_rate(MSPACMAN, 20_000, step=step), "steps/s"
         )
 
-    in_a_loop = "a step moves everyone a tile, inside a compiled loop, with no observation"
+    in_a_loop = "a step moves everyone a tile, in a compiled loop with no observation or reset"
     for name, arguments in {
         f"Jumanji PacMan, 1,024 games: {in_a_loop}": ("jumanji", 1024),
         f"Jumanji PacMan, one game: {in_a_loop}": ("jumanji", 1),
         "ale-py Ms. Pac-Man: a step emulates four frames and gives the RAM": ("ale", 1000),
-        "pacai, classic-original: a step moves one of five actors a tile": ("pacai", 10_000),
+        "pacai's rules alone, classic-original: a step moves one of five actors a tile": (
+            "pacai",
+            10_000,
+        ),
     }.items():
         cost = peer(*arguments)
         yield Figure(name, cost.json, "steps/s", peak_mb=cost.peak_mb)

@@ -1,7 +1,7 @@
 """Times one peer, as in `python peers.py jumanji 1024`, and prints JSON. See bench_peers.py.
 
-Games are played with random actions, restarted when they end, and timed in CPU seconds of all
-threads after a first pass that may compile.
+Games are played with random actions, and timed in CPU seconds of all threads after a first pass
+that may compile.
 """
 
 import json
@@ -20,13 +20,13 @@ def jumanji(games):
     import jax
     import jumanji
 
-    env = jumanji.wrappers.AutoResetWrapper(jumanji.make("PacMan-v1"))
+    env = jumanji.make("PacMan-v1")
     length = 20_000 // min(games, 200)
     key = jax.random.key(0)
     states, _ = jax.vmap(env.reset)(jax.random.split(jax.random.PRNGKey(0), games))
     actions = jax.random.randint(key, (length, games), 0, 4)
 
-    # The whole loop is compiled and keeps only rewards: Jumanji at its best.
+    # Jumanji at its best: the whole loop is compiled, keeps only rewards and restarts no game.
     def step(states, actions):
         states, timestep = jax.vmap(env.step)(states, actions)
         return states, timestep.reward
