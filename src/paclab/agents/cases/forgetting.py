@@ -1,0 +1,69 @@
+"""Which cases go when the base is full."""
+
+import numpy as np
+
+from paclab.agents.cases.base import CaseBase
+from paclab.agents.cases.index import NO_CASE, nearest
+from paclab.agents.cases.settings import CbrSettings
+from paclab.agents.cases.similarity import UNBOUNDED
+from paclab.agents.exploration import greedy
+from paclab.games.dice import below
+from paclab.jit import Record, compiled, inlined
+
+FORGOTTEN_SHARE = 0.1
+ATTEMPTS_PER_DELETION = 20
+"""The thesis's algorithm has no bound, and never ends if no two neighbours agree."""
+
+
+def survivors(base: CaseBase, settings: CbrSettings, dice: Record) -> np.ndarray:
+    """The numbers of the cases to keep, oldest first: nine tenths of the limit."""
+    size = int(base.size[0])
+    excess = max(size - round(settings.case_limit * (1 - FORGOTTEN_SHARE)), 0)
+    if settings.forgetting == "thesis":
+        _hide_redundant(base, excess, dice)
+        # If the attempts run out, the least used make up the number.
+        worth = np.where(base.tree.hidden[:size], -1, base.uses[:size])
+    else:
+        worth = _losses(base)
+    return np.sort(np.argsort(worth, kind="stable")[excess:])
+
+
+def _losses(base: CaseBase) -> np.ndarray:
+    """How much the advice would change, over all its uses, if each case gave way to the nearest."""
+    cases = np.arange(base.size[0])
+    neighbours = np.zeros_like(cases)
+    _find_neighbours(base, neighbours)
+    losses = base.uses[cases] * abs(base.values[cases] - base.values[neighbours]).max(axis=1)
+    # Two cases that stand in for each other must not both go.
+    is_mutual = neighbours[neighbours] == cases
+    return np.where(is_mutual & (losses > losses[neighbours]), np.inf, losses)
+
+
+@compiled
+def _find_neighbours(base: CaseBase, neighbours: np.ndarray) -> None:
+    for case in range(len(neighbours)):
+        neighbours[case] = _neighbour(base, case)
+
+
+@compiled
+def _hide_redundant(base: CaseBase, wanted: int, dice: Record) -> None:
+    """The thesis's algorithm 4: if a random case and its neighbour agree, the less used goes."""
+    all_actions, hidden = (1 << base.values.shape[1]) - 1, base.tree.hidden
+    attempts = wanted * ATTEMPTS_PER_DELETION
+    while wanted and attempts:
+        attempts -= 1
+        case = below(dice, base.size[0])
+        other = NO_CASE if hidden[case] else _neighbour(base, case)
+        if other == NO_CASE:
+            continue
+        if greedy(base.values[case], all_actions) == greedy(base.values[other], all_actions):
+            hidden[case if base.uses[case] <= base.uses[other] else other] = True
+            wanted -= 1
+
+
+@inlined
+def _neighbour(base: CaseBase, case: int) -> int:
+    base.tree.hidden[case] = True
+    other, _ = nearest(base.tree, base.likeness, base.tree.features[case], UNBOUNDED)
+    base.tree.hidden[case] = False
+    return other
