@@ -10,11 +10,12 @@ import numpy as np
 from paclab.games.board import MEMBER, REVERSE, SIZE, nearest_pill, towards
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
-from paclab.mazes.directions import DIRECTIONS, NONE
+from paclab.mazes.directions import NONE
 from paclab.mazes.maze import TILE
 from paclab.observations.routes import FAR, Routes, plain_length, routes_of
 from paclab.observations.threat import ESCAPE_TILES, Threat, assess, explore_escape, new_threat
 
+NAME = "direction-case/1"
 FEATURES = (
     "pills",
     "ghosts",
@@ -25,17 +26,12 @@ FEATURES = (
     "crowd",
     "shortest",
     "reversal",
-    "danger",
-    "chain",
 )
-PILL, GHOST, POWER_PILL, PREY, LEAD, ESCAPE, CROWD, SHORTEST, REVERSAL, DANGER, CHAIN = range(
-    len(FEATURES)
-)
+PILL, GHOST, POWER_PILL, PREY, LEAD, ESCAPE, CROWD, SHORTEST, REVERSAL = range(len(FEATURES))
 
 # The lengths, in quarter tiles, that fall in the middle bin.
 PILL_SCALE, GHOST_SCALE, POWER_SCALE = 2 * TILE, 4 * TILE, 4 * TILE
 PREY_SCALE, LEAD_SCALE, CROWD_SCALE = 8 * TILE, 3 * TILE, 12 * TILE
-CHASE_FACTOR = 1.0
 
 
 class DirectionSight(NamedTuple):
@@ -60,7 +56,6 @@ def observe_directions(
     assess(threat, routes, world, state)
     exits, crowd = world.exits[her], _crowd(threat, world, state)
     to_prey, to_pill, nearest_prey, nearest_safe_pill = NONE, NONE, FAR, FAR
-    danger = 0.0
     for n in range(SIZE[exits]):
         direction = MEMBER[exits, n]
         escape = explore_escape(threat, routes, world, state, direction)
@@ -70,30 +65,25 @@ def observe_directions(
         junction = world.tile[routes.next_junction[her, direction]]
         lead = threat.times[junction] - gap - lengths[junction]
         prey = _prey(threat, world, state, lengths)
-        ghost = _nearness(threat.times[world.tile[following]], GHOST_SCALE)
-        danger = max(danger, ghost)
 
         case[PILL] = _bin(_nearness(escape.pill - gap, PILL_SCALE), levels)
-        case[GHOST] = _bin(ghost, levels)
+        case[GHOST] = _bin(_nearness(threat.times[world.tile[following]], GHOST_SCALE), levels)
         case[POWER_PILL] = _bin(_nearness(escape.power_pill - gap, POWER_SCALE), levels)
         case[PREY] = _bin(_nearness(prey, PREY_SCALE), levels)
         case[LEAD] = _bin(0.5 + 0.5 * lead / (abs(lead) + LEAD_SCALE), levels)
+        # The last bin is kept for a way out that no ghost can close.
         case[ESCAPE] = int(np.sqrt(escape.tiles / ESCAPE_TILES) * (levels - 1))
         case[CROWD] = _bin(crowd, levels)
         case[REVERSAL] = _bin(direction == REVERSE[state.pacman.heading], levels)
         case[SHORTEST] = 0
-        case[CHAIN] = _bin(min(state.multiplier // 2, 3) / 3 if prey < FAR else 0.0, levels)
         if prey < nearest_prey:
             to_prey, nearest_prey = direction, prey
         if escape.pill < nearest_safe_pill:
             to_pill, nearest_safe_pill = direction, escape.pill
-    for n in range(SIZE[exits]):
-        cases[MEMBER[exits, n], DANGER] = _bin(danger, levels)
     shortest = to_pill if to_prey == NONE else to_prey
     if shortest == NONE:
         shortest = towards(world, her, exits, nearest_pill(world, state, her))
-    if shortest < DIRECTIONS:
-        cases[shortest, SHORTEST] = levels - 1
+    cases[shortest, SHORTEST] = levels - 1
 
 
 @inlined
@@ -113,7 +103,7 @@ def _prey(threat: Threat, world: Record, state: Record, lengths: np.ndarray) -> 
     for number in range(world.ghost_count):
         ghost, approach = state.ghosts[number], threat.approaches[number]
         length = lengths[world.tile[approach.tile]]
-        if ghost.edible and not ghost.away and length * CHASE_FACTOR < approach.harmless:
+        if ghost.edible and not ghost.away and length < approach.harmless:
             nearest = min(nearest, length)
     return nearest
 

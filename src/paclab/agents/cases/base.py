@@ -15,7 +15,7 @@ MAX_VALUE = 1e30
 
 
 class CaseBase(NamedTuple):
-    """Cases are numbered by age. The arrays have room for more than `count[0]` of them."""
+    """Cases are numbered by age. The arrays have room for more than `size[0]` of them."""
 
     likeness: Likeness
     tree: CaseIndex
@@ -28,14 +28,16 @@ class CaseBase(NamedTuple):
     size: np.ndarray
 
 
-def stored_cases(base: CaseBase, settings: CaseSettings) -> dict[str, np.ndarray]:
-    """A copy of the cases, as files hold them."""
-    size = base.size[0]
+def stored_cases(
+    base: CaseBase, settings: CaseSettings, kept: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    """A copy of the cases, or of those numbered in `kept`, as files hold them."""
+    kept = np.arange(base.size[0]) if kept is None else kept
     return {
-        "features": base.tree.features[:size].copy(),
-        "values": base.values[:size].copy(),
-        "uses": base.uses[:size].copy(),
-        "updates": base.updates[:size].copy(),
+        "features": base.tree.features[kept],
+        "values": base.values[kept],
+        "uses": base.uses[kept],
+        "updates": base.updates[kept],
         "binning": settings.binning,
     }
 

@@ -35,8 +35,8 @@ def _losses(base: CaseBase) -> np.ndarray:
     _find_neighbours(base, neighbours)
     losses = base.uses[cases] * abs(base.values[cases] - base.values[neighbours]).max(axis=1)
     # Two cases that stand in for each other must not both go.
-    is_mutual = neighbours[neighbours] == cases
-    return np.where(is_mutual & (losses > losses[neighbours]), np.inf, losses)
+    is_mutual, ranks = neighbours[neighbours] == cases, np.argsort(np.argsort(losses, stable=True))
+    return np.where(is_mutual & (ranks > ranks[neighbours]), np.inf, losses)
 
 
 @compiled

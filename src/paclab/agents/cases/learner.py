@@ -1,12 +1,13 @@
 """How `table` and `cbr` learn: retrieve, reuse, revise and retain, one game after another."""
 
+import math
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
-from paclab.agents.cases.base import CaseBase, new_base, stored_cases
+from paclab.agents.cases.base import MAX_VALUE, CaseBase, new_base, stored_cases
 from paclab.agents.cases.forgetting import survivors
 from paclab.agents.cases.index import NO_CASE, insert
 from paclab.agents.cases.reasoning import (
@@ -22,7 +23,7 @@ from paclab.agents.cases.reasoning import (
 from paclab.agents.cases.settings import MAX_CASES, CaseSettings, CbrSettings
 from paclab.agents.cases.similarity import UNBOUNDED, similarity
 from paclab.agents.exploration import Exploration, epsilon_at, explore, greedy
-from paclab.agents.learner import Learner, begin_episode, end_episode, progress
+from paclab.agents.learner import Diverged, Learner, begin_episode, end_episode, progress
 from paclab.agents.registry import agent_class
 from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
@@ -32,7 +33,7 @@ from paclab.games.dice import uniform
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
-from paclab.mazes.directions import DIRECTIONS, NONE
+from paclab.mazes.directions import NONE
 
 SLICE_STEPS = 2**15
 MIN_ROOM = 1024
@@ -48,7 +49,6 @@ TRAIL = record(  # the decisions that the next update revises, newest first
     similarity="f8",  # of the newest
     reward="f8",  # gathered since the newest
     action="i8",
-    values=("f4", (DIRECTIONS,)),  # scratch space
 )
 
 
@@ -60,6 +60,7 @@ class CaseLessons(NamedTuple):
     settling: int
     discount: float
     trace_decay: float
+    gather: bool
     point_reward: float
     tick_reward: float
     power_pill_reward: float
@@ -94,12 +95,15 @@ class CaseLearner(Learner):
         return Budget(decisions=10_000_000)
 
     def advance(self) -> None:
-        base = self.brain.base
-        if base.size[0] + DIRECTIONS > self.case_limit:
+        (size,) = self.brain.base.size
+        if size >= self.case_limit:
             self._forget()
-        elif base.size[0] + DIRECTIONS > len(base.values):
+        elif size == len(self.brain.base.values):
             self._hold(self._cases())
         _train(self.brain, self.lessons, self.setup.worlds, self.states, self.tallies, self.trails)
+        # Without traces each value is an average of bounded ones.
+        if self.lessons.trace_decay and not abs(self.brain.base.values).max() <= MAX_VALUE:
+            raise Diverged("learning has diverged: lower learning_rate or trace_decay")
 
     def agent(self) -> Agent:
         return agent_class(self.kind)(self.settings, self._cases())
@@ -121,8 +125,6 @@ class CaseLearner(Learner):
         )
         if any(np.any((numbers < 0) | (numbers >= end)) for numbers, end in bounds):
             raise PaclabError("its last decisions name cases or actions that do not exist")
-        if trail["action"] == NONE and not self.states["arrived"][0]:
-            raise PaclabError("its game is under way, but it has no action")
         if self.states["over"][0]:
             raise PaclabError("its game is already over")
         if self.settings.cases == "thesis":
@@ -144,8 +146,7 @@ class CaseLearner(Learner):
                 f"use fewer groups or bins, or train cbr"
             )
         kept = survivors(self.brain.base, self.settings, self.tally["dice"])
-        cases = self._cases()
-        self._hold({key: a if key == "binning" else a[kept] for key, a in cases.items()})
+        self._hold(stored_cases(self.brain.base, self.settings, kept))
         self.trails["length"] = 0  # its cases are gone or have new numbers
 
 
@@ -174,10 +175,10 @@ def _train(
     tallies: np.ndarray,
     trails: np.ndarray,
 ) -> None:
-    """Play and learn until the slice or the budget ends, or the base may run out of room."""
+    """Play and learn until the slice or the budget ends, or the base has no more room."""
     world, state, tally, trail, base = worlds[0], states[0], tallies[0], trails[0], brain.base
     for _ in range(SLICE_STEPS):
-        if progress(tally) >= 1 or base.size[0] + DIRECTIONS > len(base.values):
+        if progress(tally) >= 1 or base.size[0] == len(base.values):
             return
         options = look(brain, world, state, trail.action)
         if options:
@@ -215,7 +216,7 @@ def _earnings(lessons: CaseLessons, state: Record) -> float:
 def _decide(
     brain: CaseBrain, lessons: CaseLessons, tally: Record, trail: Record, options: int
 ) -> int:
-    base, decision, values = brain.base, brain.decisions[0], trail.values
+    base, decision, values = brain.base, brain.decisions[0], brain.advised
     needs_nearest = lessons.inherit or lessons.maturity > 0
     retrieve(brain, options, UNBOUNDED if needs_nearest else base.likeness.reuse_limit)
     _count_uses(brain, options)
@@ -226,11 +227,11 @@ def _decide(
     tally.decisions += 1
 
     if _is_novel(base, lessons, decision.cases[action], decision.distances[action]):
-        _retain(brain, lessons, action, values, tally.dice)
+        _retain(brain, lessons, action, tally.dice)
     case, column = decision.cases[action], slot_of(brain, action)[1]
     is_same = trail.length > 0 and (case, column) == (trail.cases[0], trail.columns[0])
-    if is_same and brain.matches_exactly and brain.decide != MOVE:
-        return action  # the reward gathers until the state changes
+    if is_same and lessons.gather:
+        return action
     best = greedy(values, options)
     revise(base, trail, lessons.discount * values[best])
     if action != best:
@@ -263,17 +264,20 @@ def _is_novel(base: CaseBase, lessons: CaseLessons, case: int, distance: int) ->
 
 
 @inlined
-def _retain(
-    brain: CaseBrain, lessons: CaseLessons, action: int, values: np.ndarray, dice: Record
-) -> None:
+def _retain(brain: CaseBrain, lessons: CaseLessons, action: int, dice: Record) -> None:
     """Store what she sees that way as a new case, and make it the decision's."""
     base, decision = brain.base, brain.decisions[0]
     new, parent, (row, _) = base.size[0], decision.cases[action], slot_of(brain, action)
     for n in range(brain.seen.shape[1]):
         base.tree.features[new, n] = brain.seen[row, n]
     for column in range(base.values.shape[1]):
-        is_heir = lessons.inherit and parent != NO_CASE
-        base.values[new, column] = base.values[parent, column] if is_heir else uniform(dice)
+        advised = brain.advised[action if base.values.shape[1] == 1 else column]
+        if parent == NO_CASE and not math.isnan(advised):
+            base.values[new, column] = advised  # the random value that she has just gone by
+        elif parent != NO_CASE and lessons.inherit:
+            base.values[new, column] = base.values[parent, column]
+        else:
+            base.values[new, column] = uniform(dice)
     insert(base.tree, base.likeness, new)
     base.uses[new] = 1
     base.size[0] += 1

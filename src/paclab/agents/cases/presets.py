@@ -31,6 +31,7 @@ _CASE_CYCLE = {
     "metric": "mismatches",
     "threshold": 0.025,
     "maturity": 0,
+    "gather": False,
     "inherit": False,
     "case_limit": MAX_CASES,
     "forgetting": "thesis",
@@ -43,9 +44,8 @@ def _experiment(summary: str, points: float, ticks: float, **settings: Any) -> P
 
 
 def _table(summary: str, points: float, ticks: float, group: str, turn_back: str) -> Preset:
-    return _experiment(
-        summary, points, ticks, groups=(group,), decide="junction", turn_back=turn_back
-    )
+    habits = {"decide": "junction", "turn_back": turn_back, "gather": True}
+    return _experiment(summary, points, ticks, groups=(group,), **habits)
 
 
 def _cbr(summary: str, points: float, ticks: float, *weights: float) -> Preset:

@@ -50,6 +50,8 @@ class CaseBrain(NamedTuple):
     sight: DirectionSight | None
     seen: np.ndarray
     """int8 [direction, feature]: the present cases. The thesis's single one is row 0."""
+    advised: np.ndarray
+    """[direction]: scratch space for the values of a decision in training."""
     decisions: np.ndarray
     """One DECISION."""
     decide: int
@@ -66,6 +68,7 @@ def new_brain(setup: Setup, settings: CaseSettings, base: CaseBase) -> CaseBrain
         tables=case_tables(setup, settings.bins, settings.measure) if is_thesis else None,
         sight=None if is_thesis else new_direction_sight(setup, settings.levels),
         seen=np.zeros((DIRECTIONS, len(settings.feature_groups)), np.int8),
+        advised=np.zeros(DIRECTIONS, np.float32),
         decisions=np.zeros(1, DECISION),
         decide=get_args(Decide).index(settings.decide) if is_thesis else MOVE,
         turn_back=get_args(TurnBack).index(settings.turn_back),

@@ -54,23 +54,25 @@ class CaseSettings(ExplorationSettings):
     turn_back: TurnBack = "always"
     """For `thesis` cases: when she may reverse. `very-close` needs a dangerous ghost in the first
     bin, `close` in the first two."""
-    learning_rate: float = Field(0.1, gt=0, le=1)
+    learning_rate: float = Field(0.03, gt=0, le=1)
     """Alpha: how far an update moves a value."""
-    settling: int = Field(200, ge=0, le=10**9)
+    settling: int = Field(500, ge=0, le=10**9)
     """Updates of a case after which its alpha has halved. 0 keeps alpha constant."""
     discount: float = Field(0.9, ge=0, lt=1)
     """Gamma: what a reward one decision later is worth."""
     trace_decay: Share = 0.6
     """Lambda: how much of an update reaches the decision before. 0 is plain Q-learning."""
+    gather: bool = False
+    """Whether reward gathers, with no update, for as long as case and action stay the same."""
     point_reward: Reward = 1.0
     """Reward for each point scored."""
     tick_reward: Reward = 0.0
     """Reward for each tick."""
-    power_pill_reward: Reward = 0.0
+    power_pill_reward: Reward = -400.0
     """Reward for a power pill, besides its points. Below zero, she saves it until it pays."""
-    death_reward: Reward = -1000.0
+    death_reward: Reward = -8000.0
     """Reward for a death."""
-    epsilon_start: Share = 0.05
+    epsilon_start: Share = 0.005
     """Epsilon at the start of training."""
 
     @field_validator("bins")
@@ -133,6 +135,8 @@ class TableSettings(CaseSettings):
 
     groups: Annotated[tuple[str, ...], Listed] = FEATURES
     """What a state is made of. `thesis` cases have only the first five."""
+    gather: bool = True
+    """Whether reward gathers, with no update, for as long as state and action stay the same."""
 
     @field_validator("groups")
     @classmethod
@@ -168,8 +172,6 @@ class CbrSettings(CaseSettings):
     """For `direction` cases: weight of being the shortest way to an edible ghost, else a pill."""
     reversal_weight: Weight = 1.0
     """For `direction` cases: weight of turning back."""
-    danger_weight: Weight = 0.0
-    chain_weight: Weight = 0.0
     threshold: Share = 0.0
     """A case is reused if its distance, which is 1 less its similarity, is below this."""
     maturity: int = Field(100, ge=0, le=10**9)

@@ -1,0 +1,82 @@
+"""`table`, `cbr`, `inspect` and the thesis's experiments."""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+from harness import REPEATS, Figure, command, cpu_seconds
+
+import paclab
+from paclab.runs.recipe import Recipe
+from paclab.runs.training import Training
+
+TICKS = "ticks a CPU second"
+THESIS = {"game": "mspacman", "preset": "thesis-1"}
+FINE_BINS = [4, 8, 14, 22, 32, 49, 70, 100, 150, 225, 330, 500, 750]
+
+
+def train(learner, **wishes):
+    training = Training(Recipe.of({"learner": learner, **wishes}))
+    while not training.finished:
+        training.advance()
+    return training
+
+
+def speed(learner, repeats=REPEATS, **wishes):
+    runs = [train(learner, seed=seed, **wishes) for seed in range(repeats)]
+    return statistics.median(run.counts()["ticks"] / run.cpu_seconds for run in runs)
+
+
+def gathered(size):
+    """An agent with fine bins that has played until it had this many cases."""
+    settings = {"bins": FINE_BINS, "case_limit": size, "epsilon_start": 0.5, "epsilon_end": 0.5}
+    wishes = THESIS | {"preset": "thesis-3", "settings": settings, "episodes": 10**6}
+    training = Training(Recipe.of({"learner": "cbr", **wishes}))
+    while training.learner.brain.base.size[0] < size:
+        training.advance()
+    return training.agent()
+
+
+def training_figures():
+    yield Figure("Training cbr, thesis-1", speed("cbr", 1, **THESIS), TICKS, at_least=1_000_000)
+    yield Figure("The same, a tenth as long", speed("cbr", episodes=1000, **THESIS), TICKS)
+    yield Figure("Training table, thesis-1", speed("table", episodes=1000, **THESIS), TICKS)
+    for game in ("mspacman", "speedrun"):
+        yield Figure(
+            f"Training cbr on {game}", speed("cbr", 1, game=game, decisions=300_000), TICKS
+        )
+    cost = command("train", "cbr", "--game=mspacman", "--preset=thesis-1", "--json")
+    yield Figure("`train cbr --preset thesis-1`, all in", cost.cpu, "CPU s", peak_mb=cost.peak_mb)
+
+
+def size_figures(folder):
+    """Each base goes on learning at its limit, so forgetting is timed too."""
+    speeds = []
+    for size in (10_000, 100_000):
+        agent, path = gathered(size), folder / f"{size}.safetensors"
+        speeds.append(speed("cbr", start=agent, episodes=1000))
+        yield Figure(f"Training with {size:,} fine cases", speeds[-1], TICKS)
+        playing = paclab.evaluate(agent, games=300, jobs=1).ticks_per_cpu_second
+        yield Figure(f"Playing with {size:,} fine cases", playing, TICKS)
+        agent.save(path)
+        cost = command("inspect", path, "--csv", "cases.csv")
+        yield Figure(f"`inspect --csv`, {size:,} cases", cost.cpu, "CPU s", peak_mb=cost.peak_mb)
+    yield Figure("Training speed, 100,000 over 10,000", speeds[1] / speeds[0], "x", at_least=0.334)
+
+
+def shipped_figures():
+    for games in (10, 100):
+        cost = command("eval", "cbr", "--game=mspacman", "--games", games, "--jobs=1", "--json")
+        rate = cost.json["ticks_per_cpu_second"]
+        yield Figure(f"`eval cbr`, {games} games", rate, TICKS, peak_mb=cost.peak_mb)
+    inspection, game = paclab.inspect("cbr"), paclab.Game()
+    yield Figure("Advice on a position", 1000 * cpu_seconds(lambda: inspection.advice(game)), "ms")
+    cost = command("reproduce", "thesis", "--quick")
+    yield Figure("`reproduce thesis --quick`", cost.wall, "s", peak_mb=cost.peak_mb)
+
+
+def figures():
+    yield from training_figures()
+    with tempfile.TemporaryDirectory() as folder:
+        yield from size_figures(Path(folder))
+    yield from shipped_figures()

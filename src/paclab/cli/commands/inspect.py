@@ -1,0 +1,58 @@
+"""`paclab inspect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import paclab
+from paclab.cli import options
+from paclab.errors import PaclabError
+
+POSITION = "Ask a case base about a position"
+
+
+def command(
+    agent: options.AgentName,
+    top: Annotated[int, Option(metavar="N", help="How many of the most used cases to show.")] = 5,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Write one row a case.")
+    ] = None,
+    tick: Annotated[
+        int | None,
+        Option(
+            metavar="T",
+            min=0,
+            help="Show what it retrieves and advises after T ticks of its own game.",
+            rich_help_panel=POSITION,
+        ),
+    ] = None,
+    index: Annotated[
+        int, Option(metavar="I", help="Which game of the seed.", rich_help_panel=POSITION)
+    ] = 0,
+    replay: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Take the tick from this replay.", rich_help_panel=POSITION),
+    ] = None,
+    game: options.GameName = None,
+    ghosts: options.Ghosts = None,
+    maze: options.MazeName = None,
+    rule: options.RuleChanges = None,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show an agent's kind, settings and origin, and look into a case base."""
+    if tick is None and (replay or ghosts or maze or rule or seed or index):
+        raise PaclabError("those options choose a position: say which tick with --tick")
+    recorded = None if replay is None else paclab.Replay.load(replay).game(tick)
+    if recorded is not None:
+        game = game or recorded.setup.game
+    inspection = result = paclab.inspect(agent, game=game, top=top)
+    if recorded is not None:
+        result = inspection.advice(recorded)
+    elif tick is not None:
+        setup = inspection.agent.setup.but(**options.setup_options(game, ghosts, maze, rule))
+        result = inspection.advice(inspection.position(tick, setup, seed, index))
+    if csv is not None:
+        inspection.to_csv(csv)
+    options.print_result(result, as_json)
