@@ -19,8 +19,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+from numba.extending import overload
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -48,6 +53,12 @@ def vectorised(function: Function) -> Function:
     return _compile(function, forceinline=False, fastmath=True)
 
 
+def implements(stub: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Numba's `overload`: the decorated function picks by type what a call of `stub` runs."""
+    options = {**OPTIONS, "forceinline": True, "pipeline_class": _PartCompiler}
+    return overload(stub, jit_options=options)
+
+
 def is_compiling() -> bool:
     return _compile_clock.depth > 0
 
@@ -63,11 +74,62 @@ OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapp
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(**OPTIONS, **options)(function)
-    folder = _cache_folder(function.__module__)
-    if folder is not None and not numba.config.DISABLE_JIT:
-        dispatcher._cache = _SharedCache(function, folder)
-    return cast(Function, dispatcher)
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, _Entry(function, {"nopython": True, **OPTIONS, **options}))
+
+
+class _Entry(CPUDispatcher):
+    """A function as Python calls it. Compiled callers get its `_Part` instead."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options)
+        _keep_on_disk(self, "entries")
+
+    @functools.cached_property
+    def _part(self) -> CPUDispatcher:
+        options = {**self.targetoptions, "no_cpython_wrapper": True}
+        part = CPUDispatcher(self.py_func, targetoptions=options, pipeline_class=_PartCompiler)
+        _keep_on_disk(part, "parts")
+        return part
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._part._numba_type_
+
+
+class _PartCompiler(Compiler):
+    def __init__(self, typing_context: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _Part(target.codegen(), "part")
+        library.enable_object_caching()
+        super().__init__(typing_context, target, library, *others)
+
+
+class _Part(JITCodeLibrary):
+    """Code that is only there to be linked into its callers.
+
+    Left to itself, Numba optimises and assembles a function again for every level of callers above
+    it. Doing that once, for the entry, makes compiling several times quicker.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = code = self._final_module  # what callers link
+        for function in code.functions:
+            if not function.is_declaration:
+                function.linkage = "linkonce_odr"
+        # All that is assembled is the slots in which Numba keeps its environments.
+        slots = [str(value) for value in code.global_variables if value.linkage == Linkage.common]
+        self._final_module = parse_assembly("\n".join(slots))
+        self._final_module.triple, self._final_module.data_layout = code.triple, code.data_layout
+
+
+def _keep_on_disk(dispatcher: CPUDispatcher, kind: str) -> None:
+    folder = _cache_folder(dispatcher.py_func.__module__)
+    if folder is not None:
+        dispatcher._cache = _SharedCache(dispatcher.py_func, folder / kind)
 
 
 class _SharedCache(FunctionCache):

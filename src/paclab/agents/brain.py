@@ -10,14 +10,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
 from paclab.agents.agent import Agent, Player
 from paclab.games.dice import AGENT, EVALUATION, seed_dice
 from paclab.games.game import Game, states_of
 from paclab.games.records import DICE, record
 from paclab.games.setup import Setup
-from paclab.jit import OPTIONS, Function, Record, compiled, inlined
+from paclab.jit import Function, Record, compiled, implements, inlined
 from paclab.mazes.directions import DIRECTIONS, NONE
 
 MIND = record(  # what every brain is given anew for each game
@@ -48,7 +47,7 @@ def policy(brain_class: type) -> Callable[[Function], Function]:
         def select(brain, world, state, mind):  # type: ignore[no-untyped-def]
             return call if brain.instance_class is brain_class else None
 
-        overload(choose, jit_options={**OPTIONS, "forceinline": True})(select)
+        implements(choose)(select)
         return choice
 
     return register
