@@ -132,7 +132,7 @@ SPEEDRUN_RULES = record(
     revival_time="i4",
     release_interval="i4",
     durations=("i2", (2, QUANTILES)),  # of chase and of scatter, equally likely
-    first_steps=("i1", (MAX_TILES * MAX_TILES,)),  # laid out as `distances`
+    first_steps=("i1", ((MAX_TILES + 1) ** 2,)),  # laid out as `distances`, lair and all
     ahead=("i2", (MAX_TILES, DIRECTIONS, MAX_LOOK_AHEAD + 1)),
 )
 
@@ -162,6 +162,9 @@ WORLD = record(
     y=("i2", (MAX_NODES,)),
     tile=("i2", (MAX_NODES,)),  # its number within the maze, and its bit in `pills`
     power_site=("u1", (MAX_NODES,)),
+    # Ms. Pac-Man: nodes can only touch if one's `zone` bit is in the other's `zones_near`.
+    zone=("u8", (MAX_NODES,)),
+    zones_near=("u8", (MAX_NODES,)),
     distance_row=("i4", (MAX_NODES,)),
     mspacman=MSPACMAN_RULES,
     speedrun=SPEEDRUN_RULES,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from paclab.games.records import MAX_LEVELS, MSPACMAN
+from paclab.games.records import MAX_LEVELS, MSPACMAN, WALL
 from paclab.games.rules import MAX_TICKS, Lives, Rules, TickLimit, Timer
 from paclab.jit import Record
 from paclab.mazes.graph import Graph, fine_graph
@@ -13,6 +13,10 @@ from paclab.mazes.maze import MAX_GHOSTS, Maze
 
 TEAMS = ("legacy", "arcade", "reckoning", "aggressive", "random")
 LEGACY, ARCADE, RECKONING, AGGRESSIVE, RANDOM = range(len(TEAMS))
+
+CONTACT_DISTANCE = 2
+ZONE_SIZE = 12
+ZONES_ACROSS = 8
 
 
 class MsPacmanRules(Rules):
@@ -71,3 +75,15 @@ class MsPacmanRules(Rules):
         lair_times = self.lair_time + self.lair_interval * np.arange(MAX_GHOSTS)
         rules["edible_times"][1:] = self.edible_time * scales
         rules["lair_times"][1:] = np.maximum(np.outer(scales, lair_times), 1)
+        _write_zones(world)
+
+
+def _write_zones(world: Record) -> None:
+    nodes = slice(world["mazes"]["lair"].max() + 1)
+    column, row = (world[axis][nodes] // ZONE_SIZE % ZONES_ACROSS for axis in "xy")
+    links = world["links"][nodes]
+    near = (links != WALL).any(axis=1) << (row * ZONES_ACROSS + column).astype(np.uint64)
+    world["zone"][nodes] = near
+    for _ in range(CONTACT_DISTANCE):
+        near = near | np.bitwise_or.reduce(near[links] * (links != WALL), axis=1)
+    world["zones_near"][nodes] = near

@@ -14,11 +14,11 @@ from paclab.games.board import (
     refill,
 )
 from paclab.games.mspacman import arcade, teams
+from paclab.games.mspacman.rules import CONTACT_DISTANCE
 from paclab.games.records import GHOST_POINTS, NO_TILE, PILL_POINTS, POWER_PILL_POINTS
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import LEFT, NONE
 
-CONTACT_DISTANCE = 2
 FIRST_REVERSAL_TICK = 2
 
 
@@ -108,9 +108,13 @@ def _frighten(world: Record, state: Record) -> None:
 
 @inlined
 def _resolve_contacts(world: Record, state: Record) -> None:
+    her = state.pacman.node
     for number in range(world.ghost_count):
         ghost = state.ghosts[number]
-        if distance(world, ghost.node, state.pacman.node) > CONTACT_DISTANCE:
+        # The zones spare most looks at the distance table, which is too large to stay in cache.
+        if not world.zone[ghost.node] & world.zones_near[her]:
+            continue
+        if distance(world, ghost.node, her) > CONTACT_DISTANCE:
             continue
         if ghost.edible:
             _eat_ghost(world, state, ghost)

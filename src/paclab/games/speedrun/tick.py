@@ -90,18 +90,16 @@ def _switch_mode(world: Record, state: Record, number: int) -> None:
 @inlined
 def _advance(world: Record, actor: Record, wanted: int, speed: np.float32) -> bool:
     """Move an actor, in single precision as the original does. True if it entered a tile."""
-    if wanted != actor.heading:
-        actor.heading, actor.step = wanted, (WHOLE_STEP - actor.step) * speed
-        return False
-    actor.step += speed
-    if actor.step < WHOLE_STEP:
-        return False
-    actor.step -= WHOLE_STEP
-    following = world.links[actor.node, wanted]
-    if following == WALL:
-        return False
-    actor.node = following
-    return True
+    # Both outcomes are worked out and one is kept, as the processor could not predict a branch.
+    straight_on, turned = actor.step + speed, (WHOLE_STEP - actor.step) * speed
+    goes_straight = wanted == actor.heading
+    completes = goes_straight & (straight_on >= WHOLE_STEP)
+    following = world.links[np.uint16(actor.node), np.uint8(wanted)]
+    enters = completes & (following != WALL)
+    actor.step = (straight_on if goes_straight else turned) - np.float32(completes)
+    actor.heading = wanted
+    actor.node += (following - actor.node) * enters
+    return enters
 
 
 @inlined
