@@ -146,7 +146,7 @@ def _feed(network: Network, layer: int, inputs: np.ndarray, outputs: np.ndarray)
         start = network.starts[layer] + column
         sums = load(weights, start + width * stride)
         for block in range(0, width, LANES):
-            active = nonzero_bits(load(inputs, block))
+            active = _active(inputs, block, width)
             while active:
                 unit, active = block + lowest_bit(active), without_lowest_bit(active)
                 value = spread(inputs[np.uint64(unit)])
@@ -163,7 +163,7 @@ def _feed_back(network: Network, layer: int, sums: np.ndarray) -> None:
     errors, later_errors = network.errors[layer], network.errors[layer + 1]
     for block in range(0, width, LANES):
         store(errors, block, spread(0))
-        active = nonzero_bits(load(inputs, block))
+        active = _active(inputs, block, width)
         while active:
             unit, active = block + lowest_bit(active), without_lowest_bit(active)
             row = network.starts[layer] + unit * network.stride
@@ -172,6 +172,13 @@ def _feed_back(network: Network, layer: int, sums: np.ndarray) -> None:
             _add_scaled(network, sums, row, inputs[unit], later_errors)
     biases = network.starts[layer] + width * network.stride
     _add_scaled(network, sums, biases, np.float32(1), later_errors)
+
+
+@inlined
+def _active(values: np.ndarray, block: int, width: int) -> np.uint64:
+    """A bit for each unit of a block that is not zero. None for padding, which NaN can reach."""
+    padding = np.uint64(max(block + LANES - width, 0))
+    return nonzero_bits(load(values, block)) & (~np.uint64(0) >> padding)
 
 
 @inlined

@@ -80,6 +80,8 @@ def _fill_corridors(world: Record, routes: Routes) -> None:
                     break
                 heading = MEMBER[ahead, 0]
                 at = world.links[at, heading]
+            if world.tile[at] == NO_TILE:
+                at = routes.next_tile[node, direction]
             routes.next_junction[node, direction] = at
 
 
