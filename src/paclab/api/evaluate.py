@@ -49,6 +49,8 @@ def evaluate(
     if save and folder.is_file():
         raise PaclabError(f"{folder} is a file, but replays need a folder")
     player, setup = resolve(agent, preset, settings, **options)
+    if save:
+        folder.mkdir(parents=True, exist_ok=True)  # if that fails, better before the games
     with show_progress(f"Evaluating {player.name}", progress) as report:
         evaluation = run_evaluation(
             player, setup, games, seed, jobs, record=record or save == "all", on_progress=report

@@ -19,7 +19,7 @@ from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_text
 from paclab.games.dice import MAX_SEED
 from paclab.games.game import Game
 from paclab.games.setup import Setup
-from paclab.mazes.directions import ActionLike, as_action
+from paclab.mazes.directions import ActionLike, as_direction
 from paclab.settings import Settings
 from paclab.version import __version__
 
@@ -264,7 +264,7 @@ def read_actions(text: str) -> bytes:
 def _play(game: Game, actions: Iterable[ActionLike]) -> bytes:
     """Play up to the end of the actions or of the game. Returns those that were played."""
     played = bytearray()
-    for action in map(as_action, actions):
+    for action in map(as_direction, actions):
         if game.over:
             break
         game.step(action)

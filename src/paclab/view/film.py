@@ -26,7 +26,10 @@ SHORTEST_DELAY, LONGEST_DELAY, LAST_DELAY = 4, 10, 250
 FRAMES, PREVIEW_FRAMES = 1300, 400
 """A long film gets fewer frames a second, so as to have no more than these if it can."""
 
-PREVIEW_SECONDS, PREVIEW_ENDING_SECONDS, FASTEST_PREVIEW = 40, 8, 3.1
+PREVIEW_SECONDS, PREVIEW_ENDING_SECONDS = 40, 8
+FASTEST_PREVIEW = 3.1
+"""Just enough for the longest speedrun."""
+MOST_PREVIEW_BREAKS = 6
 
 
 def write_film(
@@ -68,6 +71,8 @@ def write_preview(file: IO[bytes], replay: Replay) -> None:
     else:
         ending = round(PREVIEW_ENDING_SECONDS * playback.ticks_per_second)
         spans = [range(room - ending), range(ticks - ending, ticks)]
+    breaks = sum(tick in span for tick in timeline.breaks for span in spans)
+    playback.takes_breaks = breaks <= MOST_PREVIEW_BREAKS
     write_film(file, playback, spans, tile=PREVIEW_TILE, frames=PREVIEW_FRAMES)
 
 

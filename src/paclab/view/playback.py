@@ -23,10 +23,11 @@ class Playback:
         """In ticks. Between two whole ones, the scene is on its way from one to the next."""
         self.speed = 1.0
         self.overlay = False
+        self.takes_breaks = True
+        """Whether the clock stands for a moment after a death and before a new level."""
         self.ticks_per_second = timeline.setup.rules.ticks_per_second
         self._stage = Stage(timeline.setup)
-        self._break_left = 0.0
-        """Seconds for which the clock still stands, after a death or before a new level."""
+        self._break_left = 0.0  # seconds
 
     @property
     def finished(self) -> bool:
@@ -49,10 +50,11 @@ class Playback:
         if self._break_left:
             self._break_left = max(self._break_left - seconds, 0)
             return
+        takes_breaks = self.takes_breaks and self.speed <= FASTEST_WITH_BREAKS
         goal = self.time + seconds * self.ticks_per_second
         while self.time < goal and self.reach(tick := math.floor(self.time) + 1):
             self.time = min(goal, tick)
-            if self.time in self.timeline.breaks and self.speed <= FASTEST_WITH_BREAKS:
+            if takes_breaks and self.time in self.timeline.breaks:
                 self._break_left = READY_SECONDS + DYING_SECONDS * self._is_death(tick)
                 return
 

@@ -13,6 +13,7 @@ from paclab.view.scene import Insight, Scene, Stage, bits_of
 from paclab.view.walls import draw_maze, lacks_outer_wall
 
 SMALLEST_TILE, USUAL_TILE, MAX_TILE = 6, 16, 96
+STRIP_PIXELS = 20_000
 
 # The layout, in tiles of a maze of the usual size. Other mazes are scaled to fill the same room.
 LEAST_WIDTH, MOST_WIDTH, MOST_HEIGHT = 28, 40, 31
@@ -55,6 +56,7 @@ class Renderer:
             width = max(columns * self.tile, LEAST_WIDTH * tile) + round(2 * MARGIN * tile)
             self.size = width, rows * self.tile + (TOP + BOTTOM) * tile
             self._corner = (width - columns * self.tile) // 2, TOP * tile
+        self._canvas = Image.new("RGB", self.size)
         self._boards: dict[int, _Board] = {}
 
     @property
@@ -64,13 +66,21 @@ class Renderer:
 
     def array(self, game: Game) -> np.ndarray:
         """A new array of bytes that shows the game as it stands."""
-        return np.array(self.draw(self.stage.scene(game)))
+        picture, pixels = self.draw(self.stage.scene(game)), np.empty(self.shape, np.uint8)
+        # In strips: for a whole picture Pillow takes fresh memory, which costs more than drawing.
+        width, height = self.size
+        rows = max(STRIP_PIXELS // width, 1)
+        for top in range(0, height, rows):
+            pixels[top : top + rows] = picture.crop((0, top, width, min(top + rows, height)))
+        return pixels
 
     def draw(self, scene: Scene) -> Image.Image:
+        """The scene on the renderer's own canvas, which the next call paints over."""
         if scene.maze not in self._boards:
             self._boards[scene.maze] = _Board(self, scene.maze)
         lit = self._bare or scene.seconds * BLINKS_A_SECOND % 1 < 0.7
-        picture = self._boards[scene.maze].with_pills(scene.pills, lit)
+        picture = self._canvas
+        self._boards[scene.maze].paint(picture, scene.pills, lit)
         if scene.insight:
             self._draw_targets(picture, scene, scene.insight)
         self._draw_actors(picture, scene)
@@ -197,7 +207,7 @@ class _Board:
         self._picture = self._empty.copy()
         self._drawn = 0
 
-    def with_pills(self, pills: int, power_pills_lit: bool) -> Image.Image:
+    def paint(self, picture: Image.Image, pills: int, power_pills_lit: bool) -> None:
         small_pills = pills & ~self._power_bits
         for tile in bits_of(self._drawn & ~small_pills):
             (x, y), reach = self._pixels[tile], self._pill.width / 2 + 1
@@ -206,7 +216,6 @@ class _Board:
         for tile in bits_of(small_pills & ~self._drawn):
             art.stamp(self._picture, self._pill, *self._pixels[tile])
         self._drawn = small_pills
-        picture = self._picture.copy()
+        picture.paste(self._picture)
         for tile in bits_of(pills & self._power_bits) if power_pills_lit else ():
             art.stamp(picture, self._power_pill, *self._pixels[tile])
-        return picture
