@@ -8,7 +8,7 @@ import numpy as np
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
-from paclab.agents.dqn.settings import DqnSettings
+from paclab.agents.dqn.settings import MSPACMAN_DEFAULTS, RACE_DEFAULTS, DqnSettings
 from paclab.agents.dqn.values import VALUE_UNIT, DqnBrain, appraise, blank_network
 from paclab.agents.exploration import Exploration, epsilon_at, explore
 from paclab.agents.lanes import LANES, aligned_zeros, load, store
@@ -26,6 +26,7 @@ from paclab.agents.registry import agent_class
 from paclab.games.dice import below
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
+from paclab.games.speedrun.rules import USUAL_GOAL
 from paclab.jit import compiled, vectorised
 from paclab.mazes.directions import DIRECTIONS
 from paclab.observations.features import INPUT_COUNT, new_features
@@ -34,7 +35,7 @@ FIRST_DECAY, SECOND_DECAY, ADAM_EPSILON = 0.9, 0.999, 1e-8
 TINY = 1e-30
 """Keeps the moments of idle weights from decaying into denormal numbers, which are slow."""
 
-MOVE = record(reward="f4", discount="f4", best_value="f4", strayed="?")
+MOVE = record(reward="f4", discount="f4", best_value="f4", shortfall="f4")
 
 
 class Batch(NamedTuple):
@@ -83,11 +84,14 @@ class DqnLearner(Learner):
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
-        return {}
+        if setup.game == "mspacman":
+            return MSPACMAN_DEFAULTS
+        # A cost of time would make an early death pay if pills were all there is to gain.
+        return RACE_DEFAULTS if setup.worlds["speedrun"]["goal"].item() >= USUAL_GOAL else {}
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=40_000_000)
+        return Budget(decisions=25_000_000)
 
     def advance(self) -> None:
         settings = self.settings
@@ -101,6 +105,7 @@ class DqnLearner(Learner):
             Rewards.of(settings),
             settings.explorer(),
             settings.trace_decay,
+            settings.gap_increase,
         )
         _shuffle(self.batch.order[:count], self.tallies)
         _learn(self.network, self.adam, self.batch, count, settings.batch_size, learning_rate)
@@ -135,6 +140,7 @@ def _play(
     rewards: Rewards,
     exploration: Exploration,
     trace_decay: float,
+    gap_increase: float,
 ) -> int:
     """Play a rollout of every game into the batch. Returns the number of moves."""
     world, tally, values, count = worlds[0], tallies[0], batch.values, 0
@@ -152,7 +158,7 @@ def _play(
                     batch.inputs[count + made], block, load(brain.features.vectors[action], block)
                 )
             move, tick = batch.moves[made], state.tick
-            move.best_value, move.strayed = values[best], action != best
+            move.best_value, move.shortfall = values[best], values[best] - values[action]
             move.reward, move.discount = rewarded_move(rewards, world, state, action)
             made += 1
             tally.decisions += 1
@@ -160,22 +166,29 @@ def _play(
             if state.over:
                 end_episode(tally, state)
                 begin_episode(world, states, slot, tally)
-        lambda_returns(batch.moves[:made], values[best], trace_decay, batch.targets[count:])
+        lambda_returns(
+            batch.moves[:made], values[best], trace_decay, gap_increase, batch.targets[count:]
+        )
         count += made
     return count
 
 
 @compiled
 def lambda_returns(
-    moves: np.ndarray, last_value: float, trace_decay: float, targets: np.ndarray
+    moves: np.ndarray,
+    last_value: float,
+    trace_decay: float,
+    gap_increase: float,
+    targets: np.ndarray,
 ) -> None:
     """Watkins's Q(lambda) targets: an exploring move is not held against those before it."""
     future = last_value
     for n in range(len(moves) - 1, -1, -1):
         move = moves[n]
-        targets[n] = move.reward + move.discount * future
-        trust = 0.0 if move.strayed else trace_decay
-        future = trust * targets[n] + (1 - trust) * move.best_value
+        outcome = move.reward + move.discount * future
+        targets[n] = outcome - gap_increase * move.shortfall
+        trust = 0.0 if move.shortfall > 0 else trace_decay
+        future = trust * outcome + (1 - trust) * move.best_value
 
 
 @compiled

@@ -12,6 +12,8 @@ class Rewards(NamedTuple):
     point: float
     move: float
     win: float
+    par_ticks: int
+    par: float
     loss: float
     discount: float
 
@@ -21,6 +23,8 @@ class Rewards(NamedTuple):
             settings.point_reward,
             settings.move_reward,
             settings.win_reward,
+            settings.par_ticks,
+            settings.par_reward,
             settings.loss_reward,
             settings.discount,
         )
@@ -39,7 +43,7 @@ def rewarded_move(
     reward = rewards.move + rewards.point * (counted - score)
     died = state.deaths > deaths
     if state.won:
-        reward += rewards.win
+        reward += rewards.win + (rewards.par if state.tick <= rewards.par_ticks else 0)
     elif died or (is_race and state.over):
         reward += rewards.loss
     return reward, 0.0 if died or state.over else rewards.discount

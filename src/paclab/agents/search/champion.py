@@ -1,0 +1,147 @@
+"""`champion`: plans by beam search with a trained network, and checks each move for danger.
+
+A plan is made in one sampled future and followed while the real game agrees with it. Since that
+future may have been a lucky one, every move is first tried in many others.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from paclab.agents.brain import CompiledAgent, policy
+from paclab.agents.dqn.values import appraise
+from paclab.agents.exploration import greedy
+from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
+from paclab.agents.search.guide import guide_for
+from paclab.agents.search.safety import Lookout, new_lookout, risk
+from paclab.games import engine
+from paclab.games.board import MEMBER, SIZE
+from paclab.games.dice import roll
+from paclab.games.records import STATE, record
+from paclab.games.setup import Setup
+from paclab.jit import Record, compiled
+from paclab.mazes.directions import NONE
+from paclab.settings import Settings
+
+PLAN = record(length="i4", done="i4")
+
+GAME_DEFAULTS = {
+    "speedrun": {"budget": 6000, "depth": 50, "commitment": 8},
+    "mspacman": {"budget": 600, "depth": 20, "commitment": 6},
+}
+
+
+def _by_game(name: str) -> str:
+    return " and ".join(f"{values[name]:,} on {game}" for game, values in GAME_DEFAULTS.items())
+
+
+class ChampionSettings(Settings):
+    budget: int | None = Field(
+        None,
+        ge=1,
+        le=1_000_000,
+        description=f"Simulated moves for one plan. By default {_by_game('budget')}.",
+    )
+    depth: int | None = Field(
+        None, ge=1, le=1000, description=f"Moves in a plan. By default {_by_game('depth')}."
+    )
+    commitment: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        description=f"Moves after which it plans again. By default {_by_game('commitment')}.",
+    )
+    crowd: float = Field(0.1, gt=0, le=1)
+    """Share of a layer's lines that may stand in one place."""
+    futures: int = Field(12, ge=0, le=10_000)
+    """Sampled futures in which each move is checked for a way out."""
+    horizon: int = Field(14, ge=1, le=100)
+    """Moves for which a way out must last."""
+    death_cost: float = Field(10_000.0, ge=0, le=1e9)
+    """Reward that a certain death counts against a move."""
+    guide: str | None = None
+    """A `dqn` run folder or agent file. By default the shipped network."""
+
+
+class ChampionBrain(NamedTuple):
+    beam: Beam
+    lookout: Lookout
+    moves_per_layer: int
+    crowd: int
+    commitment: int
+    death_cost: float
+    plans: np.ndarray
+    """One PLAN."""
+    actions: np.ndarray
+    expected: np.ndarray
+    """One STATE: the present, as the plan foresaw it."""
+
+
+class Champion(CompiledAgent):
+    kind = "champion"
+    settings_class = ChampionSettings
+
+    def brain(self, setup: Setup) -> ChampionBrain:
+        settings = self.settings.model_copy(
+            update=GAME_DEFAULTS[setup.game] | self.settings.as_dict()
+        )
+        moves_per_layer = max(settings.budget // settings.depth, 1)
+        return ChampionBrain(
+            beam=new_beam(guide_for(setup, settings.guide), setup, moves_per_layer, settings.depth),
+            lookout=new_lookout(settings.futures, settings.horizon),
+            moves_per_layer=moves_per_layer,
+            crowd=max(round(settings.crowd * moves_per_layer / 2), 1),
+            commitment=settings.commitment,
+            death_cost=settings.death_cost,
+            plans=np.zeros(1, PLAN),
+            actions=np.zeros(settings.depth, np.int8),
+            expected=np.zeros(1, STATE),
+        )
+
+
+@policy(ChampionBrain)
+def _choose(brain: ChampionBrain, world: Record, state: Record, mind: Record) -> int:
+    plan, expected = brain.plans[0], brain.expected[0]
+    if mind.action == NONE:
+        plan.length = plan.done = 0
+    is_used_up = plan.done >= min(plan.length, brain.commitment)
+    if is_used_up or fingerprint(world, expected) != fingerprint(world, state):
+        _make_plan(brain, world, state, mind.dice)
+    planned = brain.actions[plan.done]
+    plan.done += 1
+    engine.move(world, expected, planned)
+    return _safest(brain, world, state, mind, planned)
+
+
+@compiled
+def _make_plan(brain: ChampionBrain, world: Record, state: Record, dice: Record) -> None:
+    plan = brain.plans[0]
+    engine.imagine(brain.expected, 0, state, dice)
+    begin(brain.beam, brain.expected)
+    for move in range(plan.done, plan.done + len(brain.actions)):
+        former = brain.actions[move] if move < plan.length else NONE
+        if not deepen(brain.beam, world, brain.moves_per_layer, brain.crowd, former):
+            break
+    plan.length, plan.done = best_line(brain.beam, brain.actions), 0
+
+
+@compiled
+def _safest(brain: ChampionBrain, world: Record, state: Record, mind: Record, planned: int) -> int:
+    """The planned move if it is safe, and otherwise the best once risks are counted."""
+    options, values, futures = world.exits[state.pacman.node], mind.values, roll(mind.dice)
+    # The search has seen further than the network, so its move is worth at least the network's.
+    values[planned] = values[appraise(brain.beam.guide, world, state, options, values)]
+    planned_risk = risk(brain.lookout, world, state, planned, futures)
+    if planned_risk == 0:
+        return planned
+    for n in range(SIZE[options]):
+        action = MEMBER[options, n]
+        chance = (
+            planned_risk
+            if action == planned
+            else risk(brain.lookout, world, state, action, futures)
+        )
+        values[action] -= brain.death_cost * chance
+    best = greedy(values, options)
+    return planned if values[planned] >= values[best] else best
