@@ -104,6 +104,7 @@ def test_without_a_display_the_other_ways_are_named(cli, monkeypatch, command):
         (["watch", "none.json"], "no such replay"),
         (["watch", "none.json", "--seed", 0], "has its own"),
         (["play", "--from", "none.json", "--rule", "lives=2"], "has its own"),
+        (["play", "--start", 5], "--from REPLAY"),
         (["play", "--terminal"], "needs a terminal"),
         (["play", "--out", "game.gif"], "game.json"),
     ],

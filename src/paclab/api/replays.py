@@ -4,14 +4,17 @@ import codecs
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from paclab.agents.agent import Agent
+from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.runs.match import Match
 from paclab.runs.replay import SUFFIX, Replay, Result
 from paclab.runs.results import Evaluation
 
+GIF = ".gif"
 HEAD_BYTES = 64
 
 
@@ -83,6 +86,17 @@ def is_replay(subject: object) -> bool:
 
 def as_replay(replay: Replay | PathLike) -> Replay:
     return replay if isinstance(replay, Replay) else Replay.load(replay)
+
+
+def check_free(out: PathLike, overwrite: bool) -> None:
+    """Find out now, and not after the game, whether a replay can be saved."""
+    path = Path(out)
+    if path.is_dir() or path.suffix.lower() == GIF:
+        raise PaclabError(f"{path}: name a file for the replay, such as game{SUFFIX}")
+    if path.exists() and not overwrite:
+        raise PaclabError(f"{path} exists: choose another --out, or replace it with --overwrite")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=path.parent).close()
 
 
 def summary(replay: Replay) -> dict[str, Any]:

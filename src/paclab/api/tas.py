@@ -6,7 +6,7 @@ from typing import Unpack
 from paclab.agents.loading import AgentLike
 from paclab.agents.search.guide import guide_for
 from paclab.agents.search.tas import TasSearch
-from paclab.api.watch import _check_free
+from paclab.api.replays import check_free
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.games.game import Game
@@ -39,7 +39,7 @@ def tas(
     if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise PaclabError(f"seconds must be a number above 0, not {seconds!r}")
     if out is not None:
-        _check_free(out, overwrite)
+        check_free(out, overwrite)
     search = TasSearch(Game(setup, seed=seed, index=index), guide_for(setup, guide), seconds)
     with deferred_interrupt() as interrupted, show_progress("Searching", progress) as report:
         for share in search.run():

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, Unpack
 
 from paclab.agents.loading import AgentLike, built_in_names, load
 from paclab.api.evaluate import resolve
-from paclab.api.replays import as_replay, is_replay, summary, verify
+from paclab.api.replays import GIF, as_replay, check_free, is_replay, summary, verify
 from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write
 from paclab.games.rules import MAX_TICKS
@@ -24,7 +23,6 @@ from paclab.view.progress import show_progress
 from paclab.view.session import FASTEST, HUMAN, SLOWEST, Session
 from paclab.view.text import plain_text
 
-GIF = ".gif"
 RIVALS = ("dqn", "nearest-pill", "random-forward")
 
 
@@ -75,7 +73,9 @@ def watch(
     """
     agent = None
     if is_replay(subject):
-        source = _unchanged(subject, seed, index, preset, settings or None, options)
+        source = _unchanged(
+            subject, seed=seed, index=index, preset=preset, settings=settings, **options
+        )
     else:
         agent, setup = resolve(subject, preset, settings, **options)
         source = _beginning(setup, seed, index, agent.name)
@@ -94,7 +94,7 @@ def watch(
     elif out is not None:
         if Path(out).suffix.lower() != SUFFIX:
             raise PaclabError(f"{out}: name a GIF (FILE{GIF}) or a replay (FILE{SUFFIX})")
-        _check_free(out, overwrite)
+        check_free(out, overwrite)
         _play_on(session, MAX_TICKS, progress)
         session.replay().save(out)
     elif not terminal and "ipykernel" in sys.modules:
@@ -130,19 +130,23 @@ def play(
     `out`. With `replay`, play on from that game's tick `start`, by default its last.
     """
     if replay is None:
+        if start is not None:
+            raise PaclabError("--start is a tick of a replay: give --from REPLAY with it")
         source = _beginning(Setup.of(**options), seed, index, name)
     else:
-        source = _unchanged(replay, seed, index, None, None, options)
+        source = _unchanged(replay, seed=seed, index=index, **options)
     start = MAX_TICKS if start is None else whole_number("start", start, 0, MAX_TICKS)
     speed = _checked_speed(speed)
     if out is not None:
-        _check_free(out, overwrite)
+        check_free(out, overwrite)
     if terminal and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PaclabError("playing with --terminal needs a terminal, not a pipe or a file")
     show = _display(terminal, "play with --terminal; `paclab watch --out FILE.gif` needs none")
 
     if against is None:
         against = [rival for rival in RIVALS if rival in built_in_names()]
+    elif not isinstance(against, list | tuple):
+        against = [against]
     agents = [load(rival, game=source.setup.game) for rival in against]
     rivals = [Match(agent, source.setup, source.seed, source.index).replay() for agent in agents]
     session = Session(source, name=name, rivals=rivals)
@@ -163,14 +167,10 @@ def _beginning(setup: Setup, seed: int | None, index: int | None, player: str) -
     return Replay.record(setup, seed, index, b"", player=player)
 
 
-def _unchanged(replay: Replay | PathLike, *choices: Any) -> Replay:
+def _unchanged(replay: Replay | PathLike, **choices: Any) -> Replay:
     """The replay, provided that no other choice of game was made with it."""
-    *values, options = choices
-    if any(value is not None for value in values) or any(options.values()):
-        raise PaclabError(
-            "a replay has its own game, ghosts, maze, rules, seed and actions: leave out the "
-            "options that choose them"
-        )
+    if made := [name for name, value in choices.items() if value not in (None, {})]:
+        raise PaclabError(f"a replay has its own game and actions: leave out {', '.join(made)}")
     replay = as_replay(replay)
     if problems := verify(replay).problems:
         print(f"Note: the replay does not end as it claims: {problems[0]}.", file=sys.stderr)
@@ -181,17 +181,6 @@ def _checked_speed(speed: float) -> float:
     if not (isinstance(speed, Real) and SLOWEST <= float(speed) <= FASTEST):
         raise PaclabError(f"speed must be from {SLOWEST} to {FASTEST}, not {speed!r}")
     return float(speed)
-
-
-def _check_free(out: PathLike, overwrite: bool) -> None:
-    """Find out now, and not after the game, whether a replay can be saved."""
-    path = Path(out)
-    if path.is_dir() or path.suffix.lower() == GIF:
-        raise PaclabError(f"{path}: name a file for the replay, such as game{SUFFIX}")
-    if path.exists() and not overwrite:
-        raise PaclabError(f"{path} exists: choose another --out, or replace it with --overwrite")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=path.parent).close()
 
 
 def _display(terminal: bool, advice: str) -> Callable[[Session], None]:

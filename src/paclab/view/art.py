@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
+from unicodedata import combining, normalize
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -143,6 +144,8 @@ def crosshair(size: int, colour: Colour) -> Image.Image:
 @functools.lru_cache(SPRITES_KEPT)
 def lettering(text: str, size: int, bold: bool = False) -> Image.Image:
     """A mask of one line of text. All masks of one size are equally high."""
+    # The font has no accents, and would show a box for the whole letter.
+    text = "".join(part for part in normalize("NFKD", text) if not combining(part))
     # Drawn large and reduced, since at small sizes the font spaces its letters unevenly.
     large = size * LETTERING_OVERSAMPLING
     font, stroke = _font(large), large * (BOLD_STROKE if bold else PLAIN_STROKE)

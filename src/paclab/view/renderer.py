@@ -71,7 +71,8 @@ class Renderer:
         width, height = self.size
         rows = max(STRIP_PIXELS // width, 1)
         for top in range(0, height, rows):
-            pixels[top : top + rows] = picture.crop((0, top, width, min(top + rows, height)))
+            strip = picture.crop((0, top, width, min(top + rows, height)))
+            pixels[top : top + rows] = np.asarray(strip)
         return pixels
 
     def draw(self, scene: Scene) -> Image.Image:

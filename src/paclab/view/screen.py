@@ -1,5 +1,7 @@
 """The renderer's picture with a panel of notes beside it and, for the window, a time bar."""
 
+import re
+
 from PIL import Image, ImageDraw
 
 from paclab.games.setup import Setup
@@ -11,7 +13,7 @@ from paclab.view.scene import Scene
 # In the renderer's units.
 PANEL_WIDTH, LEAST_HEIGHT = 17, 24
 PADDING, LINE_HEIGHT, TEXT_SIZE, LABEL_WIDTH = 0.9, 1.15, 0.8, 4.8
-BAR_HEIGHT = 0.9
+CHARACTER_WIDTH, BAR_HEIGHT = 0.46, 0.9
 
 LINE_CHARACTERS = 38
 
@@ -61,5 +63,18 @@ class Screen:
                 bar = x - unit / 4, y - unit / 2, x + note.bar * (right - x), y + unit / 2
                 colour = art.mix(art.PANEL, note.colour, 0.22)
                 ImageDraw.Draw(panel).rounded_rectangle(bar, unit // 5, colour)
-            art.write(panel, art.lettering(note.text, size, row == 0), x, y, note.colour)
+            for words, column, align in _columns(note.text):
+                mask = art.lettering(words, size, bold=row == 0)
+                art.write(panel, mask, x + column * CHARACTER_WIDTH * unit, y, note.colour, align)
         return panel
+
+
+def _columns(text: str) -> list[tuple[str, int, int]]:
+    """Pieces of a line, each with its character column and whether it ends there.
+
+    The font is proportional, so a row of a table that is padded with spaces is set word by word.
+    """
+    if "  " not in text:
+        return [(text, 0, 0)]
+    words = re.finditer(r"\S+", text)
+    return [(word[0], word.end(), 1) if word.start() else (word[0], 0, 0) for word in words]
