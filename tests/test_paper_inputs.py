@@ -3,6 +3,7 @@
 import numpy as np
 import paper_reference
 import pytest
+from small_mazes import DEAD_ENDS, EIGHT, RING, TUNNEL, room
 
 import paclab
 from paclab import Action
@@ -10,23 +11,6 @@ from paclab.games.game import states_of
 from paclab.games.setup import Setup
 from paclab.observations import paper
 from paclab.observations.junctions import junctions_of
-
-EIGHT = """\
-%%%%%%%%%
-%o.....G%
-%.%%.%%.%
-%..P....%
-%%%%%%%%%
-"""
-RING = "%%%%%%\n%P..o%\n%.%%.%\n%...G%\n%%%%%%\n"
-DEAD_ENDS = "%%%%%%%%%\n%.%o%.%G%\n%P......%\n%.%.%o%G%\n%%%%%%%%%\n"
-TUNNEL = "%%%%%%%\n%o.%.G%\n ..P.. \n%.%.%.%\n%..o..%\n%%%%%%%\n"
-
-
-def room(side):
-    rows = ["P" + "." * (side - 2) + "o", *["." * side] * (side - 2), "o" + "." * (side - 2) + "G"]
-    wall = "%" * (side + 2)
-    return "\n".join([wall, *(f"%{row}%" for row in rows), wall]) + "\n"
 
 
 def observed(game, **options):

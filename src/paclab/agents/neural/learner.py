@@ -31,7 +31,7 @@ from paclab.agents.neural.values import (
 from paclab.agents.registry import agent_class
 from paclab.agents.storage import Arrays
 from paclab.games import engine
-from paclab.games.board import onward_exits
+from paclab.games.board import holds, onward_exits
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
@@ -41,13 +41,13 @@ PAPER_GAMES = 5000
 SLICE_WORK = 2**28
 """Weights times decisions in one slice: some hundredths of a second."""
 MAX_SLICE_DECISIONS = 8192
-RUNAWAY = 10_000
+RUNAWAY = 10_000.0
 """An error this many times the largest reward is divergence, though it is still finite."""
 
 LESSON = record(  # the last decision, which is learnt once the next state's values are known
     waiting="?",
     reward="f8",
-    worst_error="f8",  # of all so far
+    diverged="?",
 )
 
 
@@ -58,6 +58,7 @@ class Method(NamedTuple):
     exploration: Exploration
     learning_rate: float
     discount: float
+    largest_error: float
     every_tick: bool
     trains_greedy_input: bool
 
@@ -90,6 +91,7 @@ class NeuralLearner(Learner):
             settings.explorer(),
             settings.learning_rate,
             settings.discount,
+            RUNAWAY * max(*map(abs, settings.rewards()), 1.0),
             decides_every_tick(setup),
             settings.trains_greedy_input,
         )
@@ -140,16 +142,15 @@ class NeuralLearner(Learner):
 
     def restore(self, stored: Arrays) -> None:
         super().restore(stored)
-        self.selection.check(self.tally["episodes"])
+        self.selection.check()
 
     def _check_divergence(self) -> None:
         rate = self.settings.learning_rate
         check_finite(self.network, rate)
-        error = self.desk.lessons["worst_error"][0]
-        if error > RUNAWAY * max(*map(abs, self.method.rewards), 1):
+        if self.desk.lessons["diverged"][0]:
             raise Diverged(
-                f"the network diverged: a value was out by {error:.0e}. Lower the learning rate "
-                f"from {rate:g}, as in --set learning_rate={rate / 10:g}"
+                f"the network diverged: its values ran far beyond the rewards. Lower the learning "
+                f"rate from {rate:g}, as in --set learning_rate={rate / 10:g}"
             )
 
 
@@ -169,7 +170,7 @@ def _train(
 ) -> bool:
     """Play and learn until decision `stop`, the end of the budget or, if True, of the game."""
     world, tally, state, lesson = worlds[0], tallies[0], desk.states[0], desk.lessons[0]
-    while tally.decisions < stop and progress(tally) < 1:
+    while tally.decisions < stop and progress(tally) < 1 and not lesson.diverged:
         best = appraise(brain, world, state, desk.values)
         if lesson.waiting:
             _learn(brain.network, method, desk, method.discount * desk.values[best])
@@ -201,7 +202,7 @@ def _explore(
     """An exploring move never turns back, and turns aside only on entering a tile."""
     pacman = state.pacman
     options = onward_exits(world, pacman.node, pacman.heading)
-    if not state.arrived and options >> pacman.heading & 1:
+    if not state.arrived and holds(options, pacman.heading):
         options = 1 << pacman.heading
     # The paper's schedule counts the game in play as done.
     epsilon = epsilon_at(exploration, progress(tally) + 1 / tally.max_episodes)
@@ -225,5 +226,8 @@ def _learn(network: Network, method: Method, desk: Desk, future: float) -> None:
     """One step down half the squared error, towards the lesson's reward plus `future`."""
     lesson = desk.lessons[0]
     error = lesson.reward + future - forward(network, desk.lesson_input)
-    backward(network, method.learning_rate * error, network.weights)
-    lesson.waiting, lesson.worst_error = False, max(lesson.worst_error, abs(error))
+    lesson.waiting = False
+    if abs(error) <= method.largest_error:
+        backward(network, method.learning_rate * error, network.weights)
+    else:
+        lesson.diverged = True

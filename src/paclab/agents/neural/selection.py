@@ -7,7 +7,7 @@ so far, the latest copies become the candidates. Afterwards each plays the same 
 import numpy as np
 
 from paclab.agents.network import Network
-from paclab.agents.neural.settings import NeuralSettings
+from paclab.agents.neural.settings import MAX_CANDIDATE_GAMES, NeuralSettings
 from paclab.agents.neural.values import blank_network, decides_every_tick, new_brain
 from paclab.agents.play import RESULT, new_seats, play_games
 from paclab.errors import PaclabError
@@ -52,9 +52,8 @@ class Selection:
             return
         standings = self.standings
         standings["recent"][games % RECENT_GAMES] = self._merit(state)
-        standings["games"] = self.settings.candidate_games or (
-            games // TRAINING_GAMES_PER_CANDIDATE_GAME
-        )
+        usual = min(games // TRAINING_GAMES_PER_CANDIDATE_GAME, MAX_CANDIDATE_GAMES)
+        standings["games"] = self.settings.candidate_games or usual
         if games % COPY_INTERVAL == 0:
             self.copies[:] = *self.copies[1:].copy(), network.weights
         if progress > 1 - LAST_SHARE and games >= COPY_INTERVAL:
@@ -71,6 +70,8 @@ class Selection:
 
     def advance(self, ticks: int) -> None:
         """Let the candidate whose turn it is play on, for at most `ticks` ticks."""
+        if self.finished:
+            return
         standings = self.standings
         games = int(standings["games"])
         candidate, first = divmod(int(standings["played"]), games)
@@ -94,12 +95,12 @@ class Selection:
             "seats": self.seats,
         }
 
-    def check(self, training_games: int) -> None:
+    def check(self) -> None:
         """Refuse a restored memory that no run could have had."""
         standings, seat = self.standings, self.seats[0]
         if not (
             0 <= standings["candidates"] <= CANDIDATES
-            and 0 <= standings["games"] <= (self.settings.candidate_games or training_games)
+            and 0 <= standings["games"] <= MAX_CANDIDATE_GAMES
             and standings["played"] >= 0
             and 0 <= seat["mind"]["action"] <= NONE - seat["playing"]
         ):

@@ -8,7 +8,7 @@ from paclab.studies.plan import Plan
 __all__ = ["plans", "report"]
 
 EXPERIMENTS = Path(__file__).with_name("experiments.toml")
-QUICK = {"episodes": 100, "test_games": 10, "settings": {"candidate_games": 2}}
+QUICK = {"episodes": 120, "test_games": 10, "settings": {"candidate_games": 2}}
 
 
 def plans(quick: bool, seeds: int | None) -> dict[str, Plan]:
