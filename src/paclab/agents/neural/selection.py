@@ -79,6 +79,7 @@ class Selection:
         self.seats["index"] = first
         results = np.zeros(games, RESULT)
         play_games(self.brain, self.setup.worlds, self.seats, results, games, ticks)
+        self.seats["mind"]["values"] = 0  # a wall's value is NaN, which no checkpoint may hold
         standings["merits"][candidate] += self._merit(results).sum()
         standings["played"] += self.seats["index"][0] - first
 
