@@ -13,7 +13,7 @@ import paclab
 SMALL = {"units": 64, "parallel_games": 16}
 # Trials with next to no work in them, so that all their time is overhead.
 EMPTY = {"decisions": 100, "test_games": 1, "settings": SMALL}
-BUSY = {"decisions": 200_000, "test_games": 20, "seeds": 6, "settings": SMALL}
+BUSY = {"decisions": 200_000, "test_games": 20, "seeds": 8, "settings": SMALL}
 BOT = "def bot(view):\n    return view.towards(view.nearest_pill)\n"
 
 

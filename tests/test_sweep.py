@@ -67,7 +67,9 @@ def test_variants_are_crossed_with_the_grid_and_yardsticks_follow_the_setups():
     keys = {"variants": {"a": {}, "b": {"agent": "random"}}, "grid": {"lives": [1, 2]}}
     planned = names(TINY | keys | {"yardsticks": ["nearest-pill"]})
     assert planned[:4] == ["a, lives=1", "a, lives=2", "b, lives=1", "b, lives=2"]
-    assert ["lives=2" in name for name in planned[4:]] == [False, True]
+    assert planned[4:] == ["nearest-pill, lives=1", "nearest-pill, lives=2"]
+    planned = names({"grid": {"game": ["speedrun", "mspacman"]}, "yardsticks": ["random"]})
+    assert planned[2:] == ["random, game=speedrun", "random, game=mspacman"]
 
 
 @pytest.mark.parametrize(

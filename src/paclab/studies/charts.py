@@ -21,7 +21,7 @@ EVEN_SPACING = 0.4
 """Numbers get a true scale only if the least gap is this share of the mean gap."""
 DODGE = 0.012
 """Lines are set off sideways by this share of the width, so that their bars do not coincide."""
-DASHES = ("--", ":", "-.")
+DASHES = ("--", ":", "-.", (0, (8, 3)), (0, (5, 1, 1, 1, 1, 1)))
 LEVEL_LABEL_LETTERS = 36
 
 Marks = Mapping[str, Mapping[Any, float]]

@@ -13,6 +13,8 @@ from pydantic import Field
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming, read_toml
 from paclab.games.dice import MAX_SEED
+from paclab.games.setup import Setup
+from paclab.mazes.builtin import MAZE_NAMES
 from paclab.runs.recipe import overlaid
 from paclab.settings import whole_number
 from paclab.studies.factors import TrialMaker, TrialWishes, flattened, short_name, with_values
@@ -67,6 +69,10 @@ class Variant:
     factor: str | None = None
     """The key of `one_at_a_time` that it belongs to."""
     is_yardstick: bool = False
+
+    @property
+    def setup(self) -> Setup:
+        return self.trials[0].setup
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,14 +147,37 @@ def _variants(
                 trial = maker.trial(overlaid(with_values(wishes, chosen), changes))
             variants.append(Variant(label(values) or _player(trial), values, seeded(trial), factor))
 
-    tests = dict.fromkeys((row.trials[0].setup, row.trials[0].test_games) for row in variants)
+    tests = _tests(variants)
     _check_size((len(variants) + len(file.yardsticks) * len(tests)) * len(seeds))
     for agent, (setup, games) in itertools.product(dict.fromkeys(file.yardsticks), tests):
         with blaming("yardsticks"):
             trial = maker.trial({"agent": agent, "game": setup.game, "test_games": games})
-        name = agent if len(tests) == 1 else f"{agent}, {setup}, {games} games"
+        name = agent if len(tests) == 1 else f"{agent}, {tests[setup, games]}"
         variants.append(Variant(name, {}, seeded(replace(trial, setup=setup)), is_yardstick=True))
     return variants
+
+
+def _tests(variants: Sequence[Variant]) -> dict[tuple[Setup, int], str]:
+    """Each setup and number of games in which variants are tested, with what tells it apart."""
+    tests = dict.fromkeys((row.setup, row.trials[0].test_games) for row in variants)
+    drawings = list(dict.fromkeys(s.maze for s, _ in tests if s.maze not in (None, *MAZE_NAMES)))
+    details: list[dict[str, Any]] = []
+    for setup, games in tests:
+        maze = f"drawing {drawings.index(setup.maze) + 1}" if setup.maze in drawings else setup.maze
+        detail = {"game": setup.game, "ghosts": setup.ghosts, "maze": maze, "test_games": games}
+        details.append(detail | setup.rules.as_dict())
+    # Between two games nearly everything differs, so there the game's name is enough.
+    by_game = {detail["game"]: detail for detail in details}
+    telling = ["game"] * (len(by_game) > 1) + [
+        key
+        for detail in details
+        for key in (*detail, *by_game[detail["game"]])
+        if detail.get(key) != by_game[detail["game"]].get(key)
+    ]
+    return {
+        test: label({key: detail[key] for key in telling if detail.get(key) is not None}) or "usual"
+        for test, detail in zip(tests, details, strict=True)
+    }
 
 
 def _player(trial: Trial) -> str:

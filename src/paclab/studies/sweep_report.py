@@ -52,7 +52,7 @@ def method(findings: Findings) -> str:
 
 def headline(findings: Sequence[Finding]) -> tuple[str, ...]:
     """The figures that matter most in these findings' game."""
-    if are_races(finding.variant.trials[0].setup for finding in findings):
+    if are_races(finding.variant.setup for finding in findings):
         won = any(finding.highest("win_rate") for finding in findings)
         if won:
             return "mean_score", "win_rate", "median_win_ticks"
@@ -105,7 +105,9 @@ def problems(findings: Sequence[Finding]) -> list[Block]:
 
 
 def _verdict(ranked: Sequence[Finding]) -> list[Block]:
-    lead = paired_lead(ranked[0], ranked[1], "mean_score") if len(ranked) > 1 else None
+    if len(ranked) < 2 or len({finding.variant.setup for finding in ranked}) > 1:
+        return []  # scores under different rules make no contest
+    lead = paired_lead(ranked[0], ranked[1], "mean_score")
     if lead is None or lead.ci95 is None:
         return []
     doubt = "" if lead.ci95[0] > 0 else ", which these seeds cannot tell from chance"
@@ -124,13 +126,13 @@ def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
     caption = "Large dots are means, bars their 95% intervals, and small dots single seeds."
     yield Plot("ranking", charts.ranking(shown, figures), caption + _only(shown, ranked))
 
-    marks = charts.yardstick_marks(findings.yardsticks[:MOST_LINES], figures)
     for factor in findings.factors:
         varied = [row for row in ranked if factor in row.variant.values]
         lines = list(dict.fromkeys(_others(row, factor) for row in varied))
         kept = set(lines[:MOST_LINES])
         shown = [row for row in findings.varying(factor) if _others(row, factor) in kept]
         caption = "Test games, with 95% intervals across seeds." + _only(lines[:MOST_LINES], lines)
+        marks = charts.yardstick_marks(_yardsticks_of(shown, findings), figures)
         yield Heading(f"The effect of {factor}")
         yield Plot(
             f"effect-{factor}", charts.response(shown, factor, figures, marks=marks), caption
@@ -145,9 +147,14 @@ def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
         shown = [row for row in findings.all if row in members[:MOST_LINES]]
         by_games = all(row.variant.trials[0].identity.get("episodes") for row in shown)
         x = "episodes" if by_games else "decisions"
-        plot = charts.curves(shown, figures[:2], yardsticks=findings.yardsticks[:MOST_LINES], x=x)
+        plot = charts.curves(shown, figures[:2], yardsticks=_yardsticks_of(shown, findings), x=x)
         caption = "Training games, exploration included. Bands are 95% intervals across seeds."
         yield Plot(f"curves-{group}" if group else "curves", plot, caption + _only(shown, members))
+
+
+def _yardsticks_of(shown: Sequence[Finding], findings: Findings) -> list[Finding]:
+    setups = {finding.variant.setup for finding in shown}
+    return [row for row in findings.yardsticks if row.variant.setup in setups][:MOST_LINES]
 
 
 def _others(finding: Finding, factor: str) -> str:

@@ -79,8 +79,10 @@ class Tuning:
         }
 
     def __repr__(self) -> str:
-        trains = self.final.plan.trials[0].recipe is not None
-        use = f"paclab {'train --config' if trains else 'eval'} {self.config}"
+        trial = self.final.plan.trials[0]
+        use = f"paclab train --config {self.config}"
+        if trial.recipe is None:
+            use = f"paclab eval {self.config} --game {trial.setup.game}"
         return f"{self.report}\n\nReport: {self.folder / PAGE}\nUse the winner with: {use}"
 
 
