@@ -98,10 +98,9 @@ class Finding:
             estimate = _mean(values, figure)
             assert estimate is not None
             low, high = estimate.ci95 or (estimate.value, estimate.value)
-            for column, number in zip(
-                curve, (np.mean(places), estimate.value, low, high), strict=True
-            ):
-                column.append(float(number))
+            point = float(np.mean(places)), estimate.value, low, high
+            for column, number in zip(curve, point, strict=True):
+                column.append(number)
         return curve
 
 
