@@ -147,3 +147,12 @@ def test_any_odd_range_is_searched_or_refused_in_words():
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     assert 'pip install ".[tune]"' in cli("tune", EXAMPLES / "tune.toml", status=2).stderr
+
+
+def test_an_agent_that_only_plays_is_tuned_for_eval(small_dqn):
+    small_dqn.save("bot.safetensors")
+    keys = {"agent": "bot.safetensors", "test_games": 5, "trials": 2, "final_seeds": 2}
+    tuning = paclab.tune(keys | {"ranges": {"discount": [0.5]}}, progress=False)
+    scores = [paclab.evaluate(tuning.config, games=5, seed=seed).mean_score for seed in (2, 3)]
+    assert paclab.load(tuning.config).settings.discount == 0.5
+    assert tuning.score.value == pytest.approx(sum(scores) / 2)
