@@ -1,14 +1,34 @@
 """Train, compare and watch Pac-Man bots.
 
 Each public name is imported on first use, so that `import paclab` and `paclab --help` are quick.
+Importing paclab also registers its Gymnasium environments.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from paclab.envs.registration import register
 from paclab.errors import PaclabError
 from paclab.version import __version__
+
+if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
+    from paclab.agents.agent import Agent as Agent
+    from paclab.agents.loading import load as load
+    from paclab.agents.own import View as View
+    from paclab.api.evaluate import evaluate as evaluate
+    from paclab.api.inspect import inspect as inspect
+    from paclab.api.replays import verify as verify
+    from paclab.api.train import train as train
+    from paclab.api.watch import play as play
+    from paclab.api.watch import watch as watch
+    from paclab.games.game import Game as Game
+    from paclab.mazes.directions import Action as Action
+    from paclab.runs.replay import Replay as Replay
+    from paclab.runs.results import Evaluation as Evaluation
+    from paclab.studies.compare import compare as compare
+    from paclab.studies.reproduce import reproduce as reproduce
+    from paclab.studies.sweep import sweep as sweep
+    from paclab.studies.tune import tune as tune
 
 _HOMES = {
     "Action": "mazes.directions",
