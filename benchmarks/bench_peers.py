@@ -71,10 +71,11 @@ def stepping():
 def learning():
     budget = "--seconds", LEARNING_SECONDS, "--test-games", TEST_GAMES
     for name, cost in {
-        "Stable-Baselines3 PPO": peer("ppo", LEARNING_SECONDS, TEST_GAMES),
+        "Stable-Baselines3 PPO on `features`": peer("ppo", LEARNING_SECONDS, TEST_GAMES),
+        "Stable-Baselines3 PPO on `grid`": peer("ppo", LEARNING_SECONDS, TEST_GAMES, "grid"),
         "paclab dqn": command("train", "dqn", "--game", "mspacman", *budget, "--json"),
     }.items():
-        name = f"{name}, {LEARNING_SECONDS} CPU seconds on `features` against `legacy`"
+        name = f"{name}, {LEARNING_SECONDS} CPU seconds against `legacy`"
         rate, score = (
             cost.json["decisions"] / LEARNING_SECONDS,
             cost.json["evaluation"]["mean_score"],

@@ -72,22 +72,22 @@ def pacai(turns):
     return turns / cpu_seconds(play)
 
 
-def ppo(seconds, games):
-    """The example's PPO on `features`, trained for so many CPU seconds and then evaluated."""
+def ppo(seconds, games, observation="features"):
+    """The example's PPO, trained for so many CPU seconds and then evaluated."""
     import torch
 
     import paclab
 
     torch.set_num_threads(1)
     example = runpy.run_path(str(EXAMPLE))
-    model = example["new_model"]("features")
+    model = example["new_model"](observation)
     model.learn(1)  # compiles the environment
     deadline = time.process_time() + seconds
     model.learn(sys.maxsize, callback=lambda *_: time.process_time() < deadline)
-    result = paclab.evaluate(example["as_bot"](model, "features"), game="mspacman", games=games)
+    result = paclab.evaluate(example["as_bot"](model, observation), game="mspacman", games=games)
     return {"decisions": model.num_timesteps, "evaluation": result.as_dict()}
 
 
 if __name__ == "__main__":
     peer = {peer.__name__: peer for peer in (jumanji, ale, pacai, ppo)}[sys.argv[1]]
-    print(json.dumps(peer(*map(int, sys.argv[2:]))))
+    print(json.dumps(peer(*(int(word) if word.isdigit() else word for word in sys.argv[2:]))))

@@ -90,7 +90,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
 
     def action_masks(self) -> np.ndarray:
         """[game, direction]: whether it is open."""
-        return self._masks().astype(bool)
+        return self._masks(self._games.states).astype(bool)
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame of each game. The window of the `human` mode shows the first game."""
@@ -107,26 +107,29 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
             self.render()
         return self._games.observer.observe(self._games.states)
 
-    def _masks(self) -> np.ndarray:
-        exits = self._games.worlds["exits"][0].take(self._games.states["pacman"]["node"])
-        return MASKS.take(exits, axis=0)
+    def _masks(self, states: np.ndarray) -> np.ndarray:
+        return MASKS.take(self._games.worlds["exits"][0].take(states["pacman"]["node"]), axis=0)
 
     def _info(self, chosen: np.ndarray | None = None) -> Info:
         """Gymnasium pairs each key with a mask of the games that have it, and zeroes the rest."""
-        states = self._games.states
-        info = {key: states[key].astype(bool if key == "won" else int) for key in FIGURES}
-        info["action_mask"] = self._masks()
         if chosen is None:
-            chosen = np.ones(self.num_envs, bool)
+            info, chosen = self._figures(self._games.states), np.ones(self.num_envs, bool)
         else:
-            for values in info.values():
-                values[~chosen] = 0
+            slots = np.flatnonzero(chosen)
+            info = self._figures(self._games.states.take(slots))
+            for key, values in info.items():
+                info[key] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
+                info[key][slots] = values
         return info | {f"_{key}": chosen.copy() for key in info}
 
+    def _figures(self, states: np.ndarray) -> Info:
+        figures = {key: states[key].astype(bool if key == "won" else int) for key in FIGURES}
+        return figures | {"action_mask": self._masks(states)}
+
     def _finals(self, ended: np.ndarray) -> Info:
-        last_seen = np.full(self.num_envs, None, object)
-        observations = self._games.observer.observe(self._games.states[ended])
-        for slot, observation in zip(np.flatnonzero(ended), observations, strict=True):
+        slots, last_seen = np.flatnonzero(ended), np.empty(self.num_envs, object)
+        observations = self._games.observer.observe(self._games.states.take(slots))
+        for slot, observation in zip(slots.tolist(), observations, strict=True):
             last_seen[slot] = observation
         finals = {"final_obs": last_seen, "final_info": self._info(ended)}
         return finals | {f"_{key}": ended.copy() for key in finals}
