@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.api.evaluate import evaluate as evaluate
     from paclab.api.inspect import inspect as inspect
     from paclab.api.replays import verify as verify
+    from paclab.api.tas import tas as tas
     from paclab.api.train import train as train
     from paclab.api.watch import play as play
     from paclab.api.watch import watch as watch
