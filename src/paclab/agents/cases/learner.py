@@ -20,7 +20,13 @@ from paclab.agents.cases.reasoning import (
     retrieve,
     slot_of,
 )
-from paclab.agents.cases.settings import MAX_CASES, CaseSettings, CbrSettings
+from paclab.agents.cases.settings import (
+    MAX_CASES,
+    SPEEDRUN_LEARNING,
+    SPEEDRUN_WEIGHTS,
+    CaseSettings,
+    CbrSettings,
+)
 from paclab.agents.cases.similarity import UNBOUNDED, similarity
 from paclab.agents.exploration import Exploration, epsilon_at, explore, greedy
 from paclab.agents.learner import Diverged, Learner, begin_episode, end_episode, progress
@@ -92,7 +98,7 @@ class CaseLearner(Learner):
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=10_000_000)
+        return Budget(decisions=5_000_000)
 
     def advance(self) -> None:
         (size,) = self.brain.base.size
@@ -155,7 +161,7 @@ class TableLearner(CaseLearner):
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
-        return {}
+        return dict(SPEEDRUN_LEARNING) if setup.game == "speedrun" else {}
 
 
 class CbrLearner(CaseLearner):
@@ -163,7 +169,7 @@ class CbrLearner(CaseLearner):
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
-        return {}
+        return SPEEDRUN_LEARNING | SPEEDRUN_WEIGHTS if setup.game == "speedrun" else {}
 
 
 @compiled

@@ -1,4 +1,7 @@
-"""The settings of `table` and `cbr`. The defaults improve on the thesis, which has presets."""
+"""The settings of `table` and `cbr`. Presets give the thesis's; the defaults improve on them.
+
+The default weights, rewards, alpha and gamma were found by the searches in examples/cbr.
+"""
 
 import re
 from itertools import pairwise
@@ -28,8 +31,28 @@ def _listed(value: Any) -> Any:
 
 Listed = BeforeValidator(_listed)
 Edge = Annotated[int, Field(ge=1, le=10**6)]
+Levels = Annotated[int, Field(ge=2, le=MAX_BIN + 1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
+
+SPEEDRUN_LEARNING = {
+    "learning_rate": 0.15,
+    "discount": 0.947,
+    "power_pill_reward": -560.0,
+    "death_reward": -700.0,
+}
+SPEEDRUN_WEIGHTS = {
+    "pills_weight": 0.71,
+    "ghosts_weight": 1.2,
+    "power_pills_weight": 0.85,
+    "edible_ghosts_weight": 0.72,
+    "junctions_weight": 0.11,
+    "escape_weight": 0.2,
+    "crowd_weight": 0.64,
+    "shortest_weight": 1.4,
+    "reversal_weight": 0.23,
+}
+"""With the above, the speedrun's defaults. Those below are Ms. Pac-Man's."""
 
 
 class CaseSettings(ExplorationSettings):
@@ -40,7 +63,7 @@ class CaseSettings(ExplorationSettings):
     cases: Literal["direction", "thesis"] = "direction"
     """`thesis`: one case for the position, with four values. `direction`: one case, with one
     value, for each open direction."""
-    levels: int = Field(8, ge=2, le=MAX_BIN + 1)
+    levels: Levels = 8
     """For `direction` cases: the bins of each feature."""
     bins: Annotated[tuple[Edge, ...], Listed, Field(min_length=1, max_length=MAX_BIN - 1)] = (
         THESIS_BINS
@@ -54,11 +77,11 @@ class CaseSettings(ExplorationSettings):
     turn_back: TurnBack = "always"
     """For `thesis` cases: when she may reverse. `very-close` needs a dangerous ghost in the first
     bin, `close` in the first two."""
-    learning_rate: float = Field(0.03, gt=0, le=1)
+    learning_rate: float = Field(0.084, gt=0, le=1)
     """Alpha: how far an update moves a value."""
     settling: int = Field(500, ge=0, le=10**9)
     """Updates of a case after which its alpha has halved. 0 keeps alpha constant."""
-    discount: float = Field(0.9, ge=0, lt=1)
+    discount: float = Field(0.875, ge=0, lt=1)
     """Gamma: what a reward one decision later is worth."""
     trace_decay: Share = 0.6
     """Lambda: how much of an update reaches the decision before. 0 is plain Q-learning."""
@@ -68,9 +91,9 @@ class CaseSettings(ExplorationSettings):
     """Reward for each point scored."""
     tick_reward: Reward = 0.0
     """Reward for each tick."""
-    power_pill_reward: Reward = -400.0
+    power_pill_reward: Reward = -390.0
     """Reward for a power pill, besides its points. Below zero, she saves it until it pays."""
-    death_reward: Reward = -8000.0
+    death_reward: Reward = -8500.0
     """Reward for a death."""
     epsilon_start: Share = 0.005
     """Epsilon at the start of training."""
@@ -133,6 +156,8 @@ class CaseSettings(ExplorationSettings):
 class TableSettings(CaseSettings):
     matches_exactly = True
 
+    levels: Levels = 4
+    """For `direction` cases: the bins of each feature."""
     groups: Annotated[tuple[str, ...], Listed] = FEATURES
     """What a state is made of. `thesis` cases have only the first five."""
     gather: bool = True
@@ -154,23 +179,23 @@ class CbrSettings(CaseSettings):
     metric: Metric = "absolute"
     """How features differ: by the count of `mismatches`, the sum of `absolute` differences, or
     `euclidean` distance."""
-    pills_weight: Weight = 1.0
+    pills_weight: Weight = 0.11
     """Weight of the nearest pill. Weights count in proportion, and 0 leaves a group out."""
-    ghosts_weight: Weight = 1.0
+    ghosts_weight: Weight = 0.21
     """Weight of the nearest dangerous ghost."""
-    power_pills_weight: Weight = 1.0
+    power_pills_weight: Weight = 0.71
     """Weight of the nearest power pill."""
-    edible_ghosts_weight: Weight = 1.0
+    edible_ghosts_weight: Weight = 0.68
     """Weight of the nearest edible ghost."""
-    junctions_weight: Weight = 1.0
+    junctions_weight: Weight = 0.2
     """Weight of the next junction: its distance, or for `direction` cases her lead there."""
-    escape_weight: Weight = 1.0
+    escape_weight: Weight = 2.0
     """For `direction` cases: weight of the room that she can reach before any ghost."""
     crowd_weight: Weight = 1.0
     """For `direction` cases: weight of how near all the ghosts are."""
-    shortest_weight: Weight = 1.0
+    shortest_weight: Weight = 0.25
     """For `direction` cases: weight of being the shortest way to an edible ghost, else a pill."""
-    reversal_weight: Weight = 1.0
+    reversal_weight: Weight = 1.5
     """For `direction` cases: weight of turning back."""
     threshold: Share = 0.0
     """A case is reused if its distance, which is 1 less its similarity, is below this."""
