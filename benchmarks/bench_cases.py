@@ -50,12 +50,15 @@ def training_figures():
 
 
 def size_figures(folder):
-    """Each base goes on learning at its limit, so forgetting is timed too."""
     speeds = []
     for size in (10_000, 100_000):
         agent, path = gathered(size), folder / f"{size}.safetensors"
-        speeds.append(speed("cbr", start=agent, episodes=1000))
+        # Short runs, so that the base stays near its size.
+        growing = {"decisions": 20_000, "settings": {"case_limit": 10 * size}}
+        speeds.append(speed("cbr", 9, start=agent, **growing))
         yield Figure(f"Training with {size:,} fine cases", speeds[-1], TICKS)
+        forgetting = speed("cbr", 1, start=agent, episodes=500)
+        yield Figure("The same at its case limit, deleting as the thesis does", forgetting, TICKS)
         playing = paclab.evaluate(agent, games=300, jobs=1).ticks_per_cpu_second
         yield Figure(f"Playing with {size:,} fine cases", playing, TICKS)
         agent.save(path)

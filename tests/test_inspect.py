@@ -96,6 +96,7 @@ def test_a_table_says_when_it_does_not_know_a_state():
         (["random", "--tick", 5], "no case to retrieve"),
         ([THESIS_CBR, "--tick", 10**6], "the game ended at tick"),
         ([THESIS_CBR, "--index", 2], "--tick"),
+        ([THESIS_CBR, "--tick", 1, "--replay", "game.json", "--seed", 2], "has its own"),
         ([THESIS_CBR, "--top", -1], "top must be"),
     ],
 )

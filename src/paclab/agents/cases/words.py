@@ -50,11 +50,11 @@ def _tiles(length: float) -> str:
     return f"{round(length / TILE, 1):g}"
 
 
-def _distance(thing: str, scale: float, value: int, levels: int) -> str:
+def _distance(thing: str, scale: float, value: int, levels: int, head_start: int = 0) -> str:
     """Nothing for the first bin, which holds what is far and what is not there."""
     if value == 0:
         return ""
-    return f"{thing} within {_tiles(scale * (levels / value - 1))} tiles"
+    return f"{thing} within {_tiles(head_start + scale * (levels / value - 1))} tiles"
 
 
 def _lead(value: int, levels: int) -> str:
@@ -70,11 +70,12 @@ def _escape(value: int, levels: int) -> str:
     return f"trapped within {most} tiles" if most else "cut off"
 
 
+# What she goes for is measured from the next tile.
 _PHRASES: dict[str, Callable[[int, int], str]] = {
-    "pills": partial(_distance, "safe pill", scales.PILL_SCALE),
+    "pills": partial(_distance, "safe pill", scales.PILL_SCALE, head_start=TILE),
     "ghosts": partial(_distance, "ghost", scales.GHOST_SCALE),
-    "power_pills": partial(_distance, "safe power pill", scales.POWER_SCALE),
-    "edible_ghosts": partial(_distance, "edible ghost", scales.PREY_SCALE),
+    "power_pills": partial(_distance, "safe power pill", scales.POWER_SCALE, head_start=TILE),
+    "edible_ghosts": partial(_distance, "edible ghost", scales.PREY_SCALE, head_start=TILE),
     "junctions": _lead,
     "escape": _escape,
     "crowd": partial(_distance, "the pack", scales.CROWD_SCALE),

@@ -42,8 +42,11 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Show an agent's kind, settings and origin, and look into a case base."""
-    if tick is None and (replay or ghosts or maze or rule or seed or index):
+    names_a_game = bool(ghosts or maze or rule or seed or index)
+    if tick is None and (replay or names_a_game):
         raise PaclabError("those options choose a position: say which tick with --tick")
+    if replay and names_a_game:
+        raise PaclabError("a replay has its own ghosts, maze, rules, seed and index: omit them")
     recorded = None if replay is None else paclab.Replay.load(replay).game(tick)
     if recorded is not None:
         game = game or recorded.setup.game
