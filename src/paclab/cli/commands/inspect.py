@@ -50,7 +50,8 @@ def command(
     recorded = None if replay is None else paclab.Replay.load(replay).game(tick)
     if recorded is not None:
         game = game or recorded.setup.game
-    inspection = result = paclab.inspect(agent, game=game, top=top)
+    inspection = paclab.inspect(agent, game=game, top=top)
+    result: object = inspection
     if recorded is not None:
         result = inspection.advice(recorded)
     elif tick is not None:
