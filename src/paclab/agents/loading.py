@@ -58,6 +58,18 @@ def built_in_names() -> list[str]:
     return [name for name, kind in KINDS.items() if not kind.learns or _shipped(name).exists()]
 
 
+def is_python_file(source: Any) -> bool:
+    """Whether loading it would run a user's code. A file that is not there is a mistake at once."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    path = Path(source)
+    if path.suffix.lower() == ".toml" and path.is_file():
+        path = path.parent / str(read_toml(path).get("agent"))
+    if ".py:" in path.name.lower():
+        path = path.with_name(path.name.rpartition(":")[0])
+    return path.suffix.lower() == ".py" and path.is_file()
+
+
 def read_agent(path: PathLike) -> Agent:
     header, arrays = read_stored(path, "agent")
     with blaming(path):

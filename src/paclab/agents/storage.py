@@ -38,7 +38,10 @@ def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:
             with safe_open(path, "numpy") as file:
                 header = _parse_header((file.metadata() or {}).get(HEADER_KEY), what)
                 return header, {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-        except (SafetensorError, json.JSONDecodeError, RecursionError, TypeError) as error:
+        except PaclabError:
+            raise
+        # The last three are NumPy's, for a type or a shape that safetensors allows and it does not.
+        except (SafetensorError, RecursionError, ValueError, TypeError, AttributeError) as error:
             raise PaclabError(f"cut off, damaged or not a paclab {what} file ({error})") from None
 
 
@@ -62,7 +65,7 @@ def take(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int | None, .
     if len(lengths) < len(shape):
         first_key, _ = next(_fields({name: np.zeros(0, dtype)}))
         first = arrays.get(name, arrays.get(first_key))
-        lengths.insert(0, 0 if first is None or not first.shape else len(first))
+        lengths.insert(0, len(first) if first is not None and first.shape and first.size else 0)
     array = np.zeros(lengths, dtype)
     fill(arrays, {name: array})
     return array

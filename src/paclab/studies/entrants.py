@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
-from paclab.agents.loading import AgentLike, load
+from paclab.agents.loading import AgentLike, is_python_file, load
 from paclab.errors import PaclabError
-from paclab.files import read_toml
 from paclab.games.setup import GAMES, Setup
 
 MAX_AGENTS = 1000
@@ -38,7 +36,7 @@ def enter(agents: Sequence[Any], game: str | None) -> list[Entrant]:
         raise PaclabError(f"give from 1 to {MAX_AGENTS:,} agents to compare, not {len(named):,}")
     entrants: dict[str, Entrant] = {}
     for given, source in named:
-        agent = None if _is_python_file(source) else load(source, game=game)
+        agent = None if is_python_file(source) else load(source, game=game)
         usual = os.fspath(source) if agent is None else agent.name
         name = wanted = usual if given is None else str(given)
         copy = 1
@@ -79,15 +77,3 @@ def _team_names(ghosts: str | Sequence[str] | None) -> list[str]:
 
 def _is_one(thing: Any) -> bool:
     return isinstance(thing, str) or callable(thing) or hasattr(thing, "act")
-
-
-def _is_python_file(source: Any) -> bool:
-    """Whether loading it would run a user's code. A file that is not there is a mistake at once."""
-    if not isinstance(source, str | os.PathLike):
-        return False
-    path = Path(source)
-    if path.suffix.lower() == ".toml" and path.is_file():
-        path = path.parent / str(read_toml(path).get("agent"))
-    if ".py:" in path.name.lower():
-        path = path.with_name(path.name.rpartition(":")[0])
-    return path.suffix.lower() == ".py" and path.is_file()
