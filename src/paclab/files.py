@@ -6,7 +6,7 @@ import os
 import tomllib
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,23 +17,43 @@ PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
+_drafts: set[Path] = set()
+
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
     """A binary file that takes the place of `path` only once it is complete and on disk."""
     path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a device must never be replaced
+        with path.open("wb") as file:
+            yield file
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    target = Path(os.path.realpath(path))  # nor must a link
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    _drafts.add(draft)
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        _discard(draft)
+
+
+def discard_drafts() -> None:
+    """Remove what `atomic_write` is still writing, before this process is ended by force."""
+    for draft in list(_drafts):
+        _discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+    _drafts.discard(draft)
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -73,9 +93,10 @@ def read_text(path: PathLike, what: str, limit: int = MEGABYTE) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, "TOML file")
     try:
-        return tomllib.loads(read_text(path, "TOML file"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise PaclabError(f"{path}: not valid TOML: {error}") from None
 
 

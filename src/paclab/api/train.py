@@ -14,6 +14,7 @@ from paclab.files import PathLike, atomic_write, blaming
 from paclab.games.setup import SetupOptions
 from paclab.runs.evaluation import job_count, run_evaluation
 from paclab.runs.folder import RunFolder
+from paclab.runs.interrupts import advising
 from paclab.runs.recipe import Recipe, overlaid, read_wishes
 from paclab.runs.results import Evaluation
 from paclab.runs.training import Metrics, Training
@@ -147,7 +148,9 @@ def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) 
     if progress:
         plan = f"Training {recipe.learner} on {recipe.setup} for {recipe.budget}, in {folder.path}"
         print(plan, file=sys.stderr)
-    try:
+    with advising(
+        f"Go on from the last checkpoint with: paclab train --resume --out {folder.path}"
+    ):
         with show_progress("Training", progress) as report:
             folder.train(training, lambda now: report(now.learner.progress, lambda: _latest(now)))
         agent = training.agent()
@@ -158,9 +161,6 @@ def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) 
             )
         folder.write_evaluation(evaluation.as_dict())
         _draw(training, agent, evaluation, folder)
-    except KeyboardInterrupt:
-        advice = f"The work is saved. Go on with: paclab train --resume --out {folder.path}"
-        raise KeyboardInterrupt(advice) from None
     agent.run = Run(
         folder=folder.path,
         recipe=recipe,

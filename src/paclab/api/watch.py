@@ -14,6 +14,7 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write
 from paclab.games.rules import MAX_TICKS
 from paclab.games.setup import Setup, SetupOptions
+from paclab.runs.interrupts import unhurried
 from paclab.runs.match import Match
 from paclab.runs.replay import SUFFIX, Replay
 from paclab.settings import whole_number
@@ -184,6 +185,7 @@ def _checked_speed(speed: float) -> float:
 
 
 def _display(terminal: bool, advice: str) -> Callable[[Session], None]:
+    unhurried.set()  # a terminal must be put back as it was, and a person's game saved
     if terminal:
         from paclab.view.terminal import run_in_terminal
 

@@ -9,15 +9,15 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
-from paclab.cli import commands
+from paclab.cli import commands, watchdog
 from paclab.errors import PaclabError
 from paclab.version import __version__
 
-MISTAKE, INTERRUPTED = 2, 130
+MISTAKE = 2
 
 app = typer.Typer(
     help="Train, compare and watch Pac-Man bots.",
@@ -29,6 +29,7 @@ app = typer.Typer(
 
 
 def main() -> None:
+    watchdog.start()
     app(prog_name="paclab")
 
 
@@ -55,14 +56,31 @@ def _without_traceback(command: Callable[..., None]) -> Callable[..., None]:
             command(*args, **kwargs)
         except BrokenPipeError:
             raise  # the reader has seen enough; Typer ends quietly
-        except (PaclabError, OSError) as error:
-            print(f"Error: {error}", file=sys.stderr)
-            raise typer.Exit(MISTAKE) from None
+        except (PaclabError, OSError, MemoryError) as error:
+            _end(MISTAKE, f"Error: {_in_words(error)}")
         except KeyboardInterrupt as interrupt:
-            print(f"Stopped. {interrupt}".rstrip(), file=sys.stderr)
-            raise typer.Exit(INTERRUPTED) from None
+            _end(watchdog.INTERRUPTED, watchdog.farewell(interrupt))
+        except Exception:
+            if not watchdog.pressed.is_set():
+                raise
+            # Imports and the compiler turn Ctrl-C into errors of their own.
+            _end(watchdog.INTERRUPTED, watchdog.farewell(""))
 
     return run
+
+
+def _end(status: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    raise typer.Exit(status) from None
+
+
+def _in_words(error: Exception) -> str:
+    cause = str(error)
+    if isinstance(error, MemoryError):
+        cause = "not enough memory: choose smaller settings, fewer --games or fewer --jobs"
+    elif isinstance(error, OSError) and error.filename and not error.filename2:
+        cause = f"{error.filename}: {error.strerror}"
+    return "\n".join([cause, *getattr(error, "__notes__", ())])
 
 
 for _module in pkgutil.iter_modules(commands.__path__):

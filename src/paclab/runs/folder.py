@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,9 +40,12 @@ class RunFolder:
     @staticmethod
     def fresh(recipe: Recipe) -> "RunFolder":
         """A new folder under `runs/`, named after the recipe."""
-        for path in _default_paths(recipe):
+        RUNS.mkdir(exist_ok=True)
+        name = _default_name(recipe)
+        for number in itertools.count(1):
+            path = RUNS / (name + f"-{number}" * (number > 1))
             try:
-                path.mkdir(parents=True)
+                path.mkdir()
             except FileExistsError:
                 continue
             return RunFolder(path)
@@ -49,9 +53,15 @@ class RunFolder:
 
     @staticmethod
     def latest(recipe: Recipe) -> "RunFolder":
-        """The newest of the folders that `fresh` made for such a recipe."""
-        paths = list(itertools.takewhile(Path.exists, _default_paths(recipe)))
-        return RunFolder(paths[-1] if paths else next(_default_paths(recipe)))
+        """Of the folders that `fresh` made for such a recipe, the one that was saved last."""
+        name = _default_name(recipe)
+        paths = (
+            path for path in RUNS.glob(f"{name}*") if re.fullmatch(rf"{name}(-\d+)?", path.name)
+        )
+        runs = [run for run in map(RunFolder, paths) if run.checkpoint.exists()]
+        return max(
+            runs, key=lambda run: run.checkpoint.stat().st_mtime, default=RunFolder(RUNS / name)
+        )
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -93,8 +103,10 @@ class RunFolder:
                 if time.monotonic() >= due:
                     self._save(training)
                     due = time.monotonic() + CHECKPOINT_SECONDS
-            self._save(training)
+            if not interrupted.is_set():
+                self._save(training)
         if interrupted.is_set():
+            self._save(training)
             raise KeyboardInterrupt
 
     def write_evaluation(self, summary: dict[str, Any]) -> None:
@@ -113,8 +125,5 @@ class RunFolder:
         write_text(self.settings, title + tomli_w.dumps(wishes, multiline_strings=True))
 
 
-def _default_paths(recipe: Recipe) -> Iterator[Path]:
-    name = f"{recipe.learner}-{recipe.setup.game}"
-    yield RUNS / name
-    for number in itertools.count(2):
-        yield RUNS / f"{name}-{number}"
+def _default_name(recipe: Recipe) -> str:
+    return f"{recipe.learner}-{recipe.setup.game}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming, read_text, write_text
 from paclab.runs.folder import DRAFTS, LOCK_FILE, RunFolder
+from paclab.runs.interrupts import advising
 from paclab.studies.trial import KEY_DIGITS, Outcome, Product, Trial
 from paclab.version import __version__
 
@@ -31,11 +32,8 @@ class TrialStore:
             self.trials.mkdir(exist_ok=True)
             for draft in [*self.folder.glob(DRAFTS), *self.trials.glob(DRAFTS)]:
                 draft.unlink()
-            try:
+            with advising(f"The finished trials are in {self.folder}. The same command goes on."):
                 yield self
-            except KeyboardInterrupt:
-                advice = f"The finished trials are in {self.folder}. The same command goes on."
-                raise KeyboardInterrupt(advice) from None
 
     def agent_file(self, trial: Trial) -> Path:
         return self.folder / "agents" / f"{trial.key}.safetensors"
