@@ -11,7 +11,8 @@ from small_mazes import DEAD_ENDS, RING, TUNNEL, room
 
 import paclab
 from paclab import PaclabError
-from paclab.agents.network import export_weights
+from paclab.agents.learner import Diverged
+from paclab.agents.network import export_weights, layer_views
 from paclab.agents.neural.rewards import tick_reward
 from paclab.agents.neural.selection import Selection
 from paclab.agents.neural.settings import NeuralSettings
@@ -242,6 +243,14 @@ def test_divergence_names_the_learning_rate_and_saves_no_agent(cli, rate):
     assert not Path("run/agent.safetensors").exists()
     _, arrays = read_stored("run/checkpoint.safetensors", "checkpoint")
     assert np.isfinite(arrays["weights"]).all()
+
+
+def test_a_layer_that_has_died_is_divergence():
+    run = training({"learning_rate": 2e-7}, episodes=1000)
+    layer_views(run.learner.network)["hidden0.bias"][:] = -1000
+    with pytest.raises(Diverged, match=r"has died.* learning rate from 2e-07"):
+        finished(run)
+    assert run.learner.progress < 0.5
 
 
 def test_the_command_trains_with_a_preset_and_goes_on_from_an_agent(cli):

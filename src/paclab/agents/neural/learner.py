@@ -7,7 +7,7 @@ import numpy as np
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.exploration import Exploration, epsilon_at, stray
-from paclab.agents.lanes import LANES, load, store
+from paclab.agents.lanes import LANES, load, nonzero_bits, store
 from paclab.agents.learner import Diverged, Learner, begin_episode, end_episode, progress
 from paclab.agents.network import (
     Network,
@@ -43,11 +43,14 @@ SLICE_WORK = 2**28
 MAX_SLICE_DECISIONS = 8192
 RUNAWAY = 10_000.0
 """An error this many times the largest reward is divergence, though it is still finite."""
+DEAD_LESSONS = 20_000
+"""A layer that has been zero for this long is dead: no gradient passes it, so it stays so."""
 
 LESSON = record(  # the last decision, which is learnt once the next state's values are known
     waiting="?",
     reward="f8",
     diverged="?",
+    silent="i8",  # lessons in a row in which a whole layer was zero
 )
 
 
@@ -147,11 +150,17 @@ class NeuralLearner(Learner):
     def _check_divergence(self) -> None:
         rate = self.settings.learning_rate
         check_finite(self.network, rate)
-        if self.desk.lessons["diverged"][0]:
-            raise Diverged(
-                f"the network diverged: its values ran far beyond the rewards. Lower the learning "
-                f"rate from {rate:g}, as in --set learning_rate={rate / 10:g}"
-            )
+        lesson = self.desk.lessons[0]
+        if lesson["diverged"]:
+            cause = "its values ran far beyond the rewards"
+        elif lesson["silent"] >= DEAD_LESSONS and self.selection.winner() is None:
+            cause = "every unit of one layer has died, so it ignores its inputs"
+        else:
+            return
+        raise Diverged(
+            f"the network diverged: {cause}. Lower the learning rate from {rate:g}, as in "
+            f"--set learning_rate={rate / 10:g}"
+        )
 
 
 @compiled
@@ -227,7 +236,20 @@ def _learn(network: Network, method: Method, desk: Desk, future: float) -> None:
     lesson = desk.lessons[0]
     error = lesson.reward + future - forward(network, desk.lesson_input)
     lesson.waiting = False
+    lesson.silent = lesson.silent + 1 if _has_silent_layer(network) else 0
     if abs(error) <= method.largest_error:
         backward(network, method.learning_rate * error, network.weights)
     else:
         lesson.diverged = True
+
+
+@inlined
+def _has_silent_layer(network: Network) -> bool:
+    """Whether the last `forward` left all the units of some hidden layer at zero."""
+    for layer in range(1, len(network.widths)):
+        active = np.uint64(0)
+        for block in range(0, network.stride, LANES):
+            active |= nonzero_bits(load(network.activations[layer], block))
+        if not active:
+            return True
+    return False
