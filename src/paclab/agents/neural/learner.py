@@ -1,6 +1,6 @@
 """How `neural` learns: one plain gradient step after each decision, and then a selection."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,8 @@ from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS
 
 PAPER_GAMES = 5000
+MSPACMAN_LEARNING_RATE = 3e-8
+"""A tenth of the paper's, at which the network diverges in this game."""
 SLICE_WORK = 2**28
 """Weights times decisions in one slice: some hundredths of a second."""
 MAX_SLICE_DECISIONS = 8192
@@ -108,6 +110,10 @@ class NeuralLearner(Learner):
         self.selection = Selection(setup, settings, seed)
         self.slice_decisions = min(SLICE_WORK // len(self.network.weights), MAX_SLICE_DECISIONS)
         _begin(setup.worlds, self.desk.states, self.tallies)
+
+    @classmethod
+    def default_settings(cls, setup: Setup) -> dict[str, Any]:
+        return {"learning_rate": MSPACMAN_LEARNING_RATE} if setup.game == "mspacman" else {}
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
