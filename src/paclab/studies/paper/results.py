@@ -56,7 +56,7 @@ def _comparison(findings: Findings) -> Table:
             rows.append([*theirs, None, *[None] * len(OUR_COLUMNS)])
         else:
             rows.append([*theirs, spelt(ours.variant.values[result.factor]), *_figures(ours)])
-    columns = [
+    columns: list[Column | str] = [
         *("Figure", "Varied", "Paper's best", Column("Paper's fastest (rounds)", WHOLE)),
         *("Our best", *OUR_COLUMNS),
     ]
