@@ -56,10 +56,8 @@ def _comparison(findings: Findings) -> Table:
             rows.append([*theirs, None, *[None] * len(OUR_COLUMNS)])
         else:
             rows.append([*theirs, spelt(ours.variant.values[result.factor]), *_figures(ours)])
-    columns: list[Column | str] = [
-        *("Figure", "Varied", "Paper's best", Column("Paper's fastest (rounds)", WHOLE)),
-        *("Our best", *OUR_COLUMNS),
-    ]
+    columns: list[Column | str] = ["Figure", "Varied", "Paper's best"]
+    columns += [Column("Paper's fastest (rounds)", WHOLE), "Our best", *OUR_COLUMNS]
     caption = (
         "As in the paper, the best value is the one with the fastest single win. The share of wins "
         "and the median win show how rare such a game is."
