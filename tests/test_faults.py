@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import signal
 import struct
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +15,14 @@ import pytest
 
 import paclab
 from paclab import PaclabError
+from paclab.agents.learner import Diverged
+from paclab.agents.registry import LEARNERS, agent_class
 from paclab.agents.storage import read_stored, write_stored
 from paclab.files import read_toml, write_text
+from paclab.games.setup import GAMES
+from paclab.runs.recipe import Recipe
+from paclab.runs.training import Training
+from paclab.studies.plan import Plan
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and files")
 QUICK = {"preset": "thesis-1", "episodes": 20, "test_games": 1, "progress": False}
@@ -31,6 +39,11 @@ def bot(view):
 """
 
 
+def hear_ctrl_c():
+    """A shell's background jobs, as these tests may be, inherit a deaf ear."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def interrupted(process, cue, pause=0.0):
     """Press Ctrl-C after a line of standard error. Returns the rest of it."""
     assert any(line.startswith(cue) for line in process.stderr)
@@ -43,7 +56,7 @@ def interrupted(process, cue, pause=0.0):
 @posix_only
 def test_ctrl_c_ends_a_command_that_does_not_hear_it_and_leaves_no_draft(spawn):
     Path("deaf.py").write_text(DEAF_BOT)
-    process = spawn("watch", "deaf.py", "--out", "films/game.gif")
+    process = spawn("watch", "deaf.py", "--out", "films/game.gif", preexec_fn=hear_ctrl_c)
     assert interrupted(process, "thinking").endswith("Stopped.\n")
     assert not any(Path("films").iterdir())
 
@@ -51,7 +64,7 @@ def test_ctrl_c_ends_a_command_that_does_not_hear_it_and_leaves_no_draft(spawn):
 @posix_only
 def test_ctrl_c_does_not_wait_for_a_slice_of_minutes(spawn, small_dqn):
     heavy = ["--set", "layers=4", "--set", "units=1024", "--set", "batch_size=1"]
-    process = spawn("train", "--out", "run", "--set", "rollout=128", *heavy)
+    process = spawn("train", "--out", "run", "--set", "rollout=128", *heavy, preexec_fn=hear_ctrl_c)
     assert "--resume --out run" in interrupted(process, "Training dqn", pause=1)
 
 
@@ -62,6 +75,15 @@ def test_resume_finds_the_latest_run_although_earlier_ones_are_deleted():
     assert paclab.train("table", resume=True, progress=False).origin.seed == 1
     paclab.train("table", seed=2, **QUICK)  # takes the name that is free again
     assert paclab.train("table", resume=True, progress=False).origin.seed == 2
+
+
+def test_a_stored_trial_is_not_used_once_its_guide_has_changed():
+    def key_with(game):
+        paclab.load("dqn", game=game).save("guide.safetensors")
+        sweep = {"agent": "champion", "settings": {"guide": "guide.safetensors"}}
+        return Plan.read(sweep).trials[0].key
+
+    assert key_with("speedrun") == key_with("speedrun") != key_with("mspacman")
 
 
 @posix_only
@@ -107,6 +129,47 @@ def test_an_empty_array_cannot_claim_terabytes():
     write_stored("vast", "agent", header, {**arrays, "features": np.zeros((2**50, 0), np.int8)})
     with pytest.raises(PaclabError, match="'features'"):
         paclab.load("vast")
+
+
+def at_their_limits(settings_class, dice):
+    """Some of the settings, each at its least or its greatest."""
+    fields = settings_class.model_json_schema()["properties"]
+    limits = {
+        name: [field[end] for end in ("minimum", "maximum") if end in field]
+        for name, field in fields.items()
+    }
+    return {
+        name: dice.choice(ends) for name, ends in limits.items() if ends and dice.random() < 0.3
+    }
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_training_at_the_limits_of_rules_and_settings_resumes_exactly(learner):
+    dice, compared = random.Random(0), 0
+    small = {"dqn": {"units": 8, "parallel_games": 2}, "neural": {"units": 8}}.get(learner, {})
+    for game in [*GAMES] * 4:
+        wishes = {
+            "learner": learner,
+            "game": game,
+            "maze": dice.choice(
+                ["%Po%", "Po.GGGGGGGG\n", "%%%%%%\n%P.o.%\n%X%%X%\n%GXXG%\n%%%%%%"]
+            ),
+            "rules": at_their_limits(GAMES[game], dice),
+            "settings": at_their_limits(agent_class(learner).settings_class, dice) | small,
+            "decisions": 40_000,
+        }
+        unbroken = Training(Recipe.of(wishes))
+        with suppress(Diverged):
+            unbroken.advance()
+            unbroken.save("checkpoint")
+            resumed = Training.load("checkpoint")
+            unbroken.advance()
+            resumed.advance()
+            np.testing.assert_equal(resumed.agent().arrays, unbroken.agent().arrays)
+            assert resumed.metrics() == unbroken.metrics()
+            assert all(row.mean_score >= 0 for row in resumed.metrics())
+            compared += 1
+    assert compared
 
 
 def test_a_number_of_thousands_of_digits_is_not_valid_toml():

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from paclab.agents.agent import Agent, Origin
 from paclab.agents.learner import Diverged
+from paclab.agents.loading import is_python_file, load
 from paclab.agents.registry import KINDS, agent_class
 from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
@@ -100,9 +101,11 @@ class Parcel:
     @cached_property
     def identity(self) -> dict[str, Any]:
         """What it is, whatever its file is called."""
-        digest = hashlib.sha256()
-        for name in sorted(self.arrays):
-            digest.update(name.encode() + self.arrays[name].tobytes())
+        digest, guide = hashlib.sha256(), getattr(self.settings, "guide", None)
+        # A search has no arrays of its own, but its guide's file may be trained anew.
+        learnt = self.arrays if guide is None or is_python_file(guide) else load(guide).arrays
+        for name in sorted(learnt):
+            digest.update(name.encode() + learnt[name].tobytes())
         arrays = digest.hexdigest()[:KEY_DIGITS]
         return {"kind": self.kind, "settings": self.settings.as_dict(), "arrays": arrays}
 
