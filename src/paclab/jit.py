@@ -9,6 +9,7 @@ import functools
 import hashlib
 import inspect
 import os
+import pickle
 import shutil
 import sys
 import threading
@@ -112,6 +113,8 @@ class _Part(JITCodeLibrary):
     it. Doing that once, for the entry, makes compiling several times quicker.
     """
 
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -128,7 +131,9 @@ class _Part(JITCodeLibrary):
 
 def _keep_on_disk(dispatcher: CPUDispatcher, kind: str) -> None:
     folder = _cache_folder(dispatcher.py_func.__module__)
-    if folder is not None:
+    if folder is None:
+        return
+    with suppress(RuntimeError):  # Numba found nowhere to write, as on a full disk
         dispatcher._cache = _SharedCache(dispatcher.py_func, folder / kind)
 
 
@@ -142,6 +147,15 @@ class _SharedCache(FunctionCache):
         finally:
             numba.config.CACHE_DIR = users_choice
         self._lock_path = folder / "lock"
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (EOFError, pickle.UnpicklingError):
+            # Numba does not wait for the disk, so a power cut can leave its files cut off.
+            for path in Path(self.cache_path).glob(f"{self._impl.filename_base}.*"):
+                path.unlink(missing_ok=True)
+            return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         from filelock import FileLock
