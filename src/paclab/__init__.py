@@ -27,6 +27,7 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.runs.replay import Replay as Replay
     from paclab.runs.results import Evaluation as Evaluation
     from paclab.studies.compare import compare as compare
+    from paclab.studies.leaderboard import leaderboard as leaderboard
     from paclab.studies.reproduce import reproduce as reproduce
     from paclab.studies.sweep import sweep as sweep
     from paclab.studies.tune import tune as tune
@@ -47,6 +48,7 @@ _HOMES = {
     "play": "api.watch",
     "tas": "api.tas",
     "compare": "studies.compare",
+    "leaderboard": "studies.leaderboard",
     "sweep": "studies.sweep",
     "tune": "studies.tune",
     "reproduce": "studies.reproduce",

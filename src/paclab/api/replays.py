@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from paclab.agents.agent import Agent
+from paclab.agents.loading import SHIPPED
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.runs.match import Match
@@ -16,6 +17,7 @@ from paclab.runs.results import Evaluation
 
 GIF = ".gif"
 HEAD_BYTES = 64
+RECORD = "record"
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,6 +79,8 @@ def is_replay(subject: object) -> bool:
     """Whether a replay is meant, and not an agent. No kind of agent file is JSON."""
     if not isinstance(subject, str | os.PathLike):
         return isinstance(subject, Replay)
+    if subject == RECORD:
+        return True
     path = Path(subject)
     if path.suffix.lower() == SUFFIX or not path.is_file():
         return path.suffix.lower() == SUFFIX and not path.is_dir()
@@ -85,7 +89,10 @@ def is_replay(subject: object) -> bool:
 
 
 def as_replay(replay: Replay | PathLike) -> Replay:
-    return replay if isinstance(replay, Replay) else Replay.load(replay)
+    """A replay, its file, or "record" for the fastest speedrun that is known."""
+    if isinstance(replay, Replay):
+        return replay
+    return Replay.load(SHIPPED / f"{RECORD}{SUFFIX}" if replay == RECORD else replay)
 
 
 def check_free(out: PathLike, overwrite: bool) -> None:

@@ -3,8 +3,8 @@
 import math
 from typing import Unpack
 
-from paclab.agents.loading import AgentLike
-from paclab.agents.search.guide import guide_for
+from paclab.agents.agent import Agent
+from paclab.agents.search.guide import tas_guides
 from paclab.agents.search.tas import TasSearch
 from paclab.api.replays import check_free
 from paclab.errors import PaclabError
@@ -15,13 +15,15 @@ from paclab.runs.interrupts import deferred_interrupt
 from paclab.runs.replay import Aid, Replay
 from paclab.view.progress import show_progress
 
+DEFAULT_SECONDS = 10.0
+
 
 def tas(
     *,
-    seconds: float = 10.0,
+    seconds: float = DEFAULT_SECONDS,
     seed: int = 0,
     index: int = 0,
-    guide: AgentLike | None = None,
+    guide: Agent | PathLike | None = None,
     out: PathLike | None = None,
     overwrite: bool = False,
     progress: bool = False,
@@ -36,11 +38,10 @@ def tas(
     setup = Setup.of(**options)
     if not setup.rules.can_be_won:
         raise PaclabError(f"tas searches for the fastest win, and {setup.game} has none")
-    if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
-        raise PaclabError(f"seconds must be a number above 0, not {seconds!r}")
+    check_seconds(seconds)
     if out is not None:
         check_free(out, overwrite)
-    search = TasSearch(Game(setup, seed=seed, index=index), guide_for(setup, guide), seconds)
+    search = TasSearch(Game(setup, seed=seed, index=index), tas_guides(setup, guide), seconds)
     with deferred_interrupt() as interrupted, show_progress("Searching", progress) as report:
         for share in search.run():
             report(share, lambda: f"best {len(search.best)} rounds" if search.best else "")
@@ -56,3 +57,8 @@ def tas(
     raise PaclabError(
         f"no win was found for {setup}: allow more seconds, an easier goal or a higher tick_limit"
     )
+
+
+def check_seconds(seconds: float) -> None:
+    if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise PaclabError(f"seconds must be a number above 0, not {seconds!r}")

@@ -116,7 +116,7 @@ def explore_escape(
     junctions, depth, pill, power_pill = 0, 0, FAR, FAR
     while head < min(tail, ESCAPE_TILES):
         step = queue[np.uint64(head)]
-        node, depth = np.uint16(step.node), step.arrival
+        node, depth = step.node, step.arrival
         head += 1
         found = depth if has_pill(world, state, node) else FAR
         if world.power_site[node]:

@@ -118,7 +118,7 @@ def compare(
     entrants = enter(agents, game)
     setups = shared_setups(entrants, ghosts, game=game, maze=maze, rules=rules)
     folder, jobs = None if out is None else Path(out), job_count(jobs)
-    with _claimed(folder, overwrite):
+    with claimed(folder, overwrite):
         with display.show_progress("Comparing", progress) as report:
             standings = _Contest(entrants, setups, games, seed, timeout, jobs, report).play()
         comparison = Comparison(games, seed, standings, folder)
@@ -197,7 +197,7 @@ class _Contest:
 
 
 @contextmanager
-def _claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
+def claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
     if folder is None:
         yield
         return

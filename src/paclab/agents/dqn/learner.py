@@ -8,7 +8,12 @@ import numpy as np
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
-from paclab.agents.dqn.settings import MSPACMAN_DEFAULTS, RACE_DEFAULTS, DqnSettings
+from paclab.agents.dqn.settings import (
+    DEFAULT_DECISIONS,
+    MSPACMAN_DEFAULTS,
+    RACE_DEFAULTS,
+    DqnSettings,
+)
 from paclab.agents.dqn.values import VALUE_UNIT, DqnBrain, appraise, blank_network
 from paclab.agents.exploration import Exploration, epsilon_at, explore
 from paclab.agents.lanes import LANES, aligned_zeros, load, store
@@ -91,7 +96,7 @@ class DqnLearner(Learner):
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=25_000_000)
+        return Budget(decisions=DEFAULT_DECISIONS[setup.game])
 
     def advance(self) -> None:
         settings = self.settings

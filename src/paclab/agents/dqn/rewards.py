@@ -16,6 +16,7 @@ class Rewards(NamedTuple):
     par: float
     loss: float
     discount: float
+    separate_levels: bool
 
     @staticmethod
     def of(settings: DqnSettings) -> "Rewards":
@@ -27,6 +28,7 @@ class Rewards(NamedTuple):
             settings.par_reward,
             settings.loss_reward,
             settings.discount,
+            settings.separate_levels,
         )
 
 
@@ -35,7 +37,7 @@ def rewarded_move(
     rewards: Rewards, world: Record, state: Record, action: int
 ) -> tuple[float, float]:
     """Make a move. Returns its reward and the discount of what follows: 0 if nothing does."""
-    score, deaths = state.score, state.deaths
+    score, deaths, level = state.score, state.deaths, state.level
     engine.move(world, state, action)
     is_race = world.game == SPEEDRUN
     goal = world.speedrun.goal if is_race else 0
@@ -46,4 +48,5 @@ def rewarded_move(
         reward += rewards.win + (rewards.par if state.tick <= rewards.par_ticks else 0)
     elif died or (is_race and state.over):
         reward += rewards.loss
-    return reward, 0.0 if died or state.over else rewards.discount
+    ends = died or state.over or (rewards.separate_levels and state.level > level)
+    return reward, 0.0 if ends else rewards.discount

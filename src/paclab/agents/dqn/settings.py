@@ -8,12 +8,15 @@ from paclab.games.rules import MAX_TICKS
 
 MAX_REWARD = 1e6
 
+DEFAULT_DECISIONS = {"speedrun": 30_000_000, "mspacman": 25_000_000}
+
 RACE_DEFAULTS = {
     "discount": 1.0,
     "move_reward": -20.0,
     "win_reward": 1000.0,
     "par_ticks": 580,
     "par_reward": 1500.0,
+    "learning_rate": 0.001,
 }
 """For a speedrun to 10,000 points or more."""
 MSPACMAN_DEFAULTS = {
@@ -35,6 +38,8 @@ class DqnSettings(ExplorationSettings):
     """Adam's step size at the start. It falls in a straight line to zero."""
     discount: Share = 0.99
     """Gamma: what a reward one move later is worth."""
+    separate_levels: bool = False
+    """Value each level of Ms. Pac-Man by itself, so that there is no hurry to reach the next."""
     trace_decay: Share = 0.9
     """Lambda: 0 trusts the next state's value, 1 the rewards that really followed."""
     gap_increase: float = Field(0.0, ge=0, lt=1)

@@ -19,6 +19,7 @@ from paclab.mazes.directions import DIRECTIONS, NONE
 
 NO_LINE = -1
 SLOTS_PER_LINE = 4
+STAGES = 16
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 LINE = record(
@@ -31,6 +32,7 @@ SEARCH = record(
     depth="i4",  # moves in each line of the newest layer
     count="i4",  # lines in it
     loyal="i4",  # the line that still follows the former plan, or NO_LINE
+    first_score="i4",
     weight="f4",  # the discount at this depth
     # The best line that has ended, in a win, a death or the end of the game:
     end_depth="i4",  # 0 if none has
@@ -41,9 +43,21 @@ SEARCH = record(
 )
 
 
+class Taste(NamedTuple):
+    """What a beam prefers, beside the network's values."""
+
+    haste: float
+    """Extra weight on points in hand. A network that plays alone sees little use in being early."""
+    stage_share: float
+    """The most of a layer that may have eaten the same numbers of power pills and ghosts."""
+    place_share: float
+    """The most of a layer that may, besides, stand on one tile."""
+
+
 class Beam(NamedTuple):
     guide: DqnBrain
     rewards: Rewards
+    taste: Taste
     searches: np.ndarray
     """One SEARCH."""
     lines: np.ndarray
@@ -53,23 +67,27 @@ class Beam(NamedTuple):
     heap: np.ndarray
     seen: np.ndarray
     """By hash: the fingerprints of this layer's extended lines."""
-    crowds: np.ndarray
-    """By hash: how many of them are in one place, with as many ghosts and power pills eaten."""
+    stages: np.ndarray
+    """[power pills, ghosts] eaten, modulo its shape: how many of them are at that stage."""
+    places: np.ndarray
+    """By hash: how many of them are at one stage and on one tile."""
     values: np.ndarray
 
 
-def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int) -> Beam:
+def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, taste: Taste) -> Beam:
     """Room for `depth` layers of up to `moves` simulated moves each."""
     width = moves + DIRECTIONS
     return Beam(
         guide=guide.brain(setup),
         rewards=Rewards.of(guide.settings),
+        taste=taste,
         searches=np.zeros(1, SEARCH),
         lines=np.zeros((2, width), LINE),
         links=np.zeros((depth, width), np.int32),
         heap=np.zeros(width, np.int32),
         seen=np.zeros(SLOTS_PER_LINE * width, np.uint64),
-        crowds=np.zeros(SLOTS_PER_LINE * width, np.int32),
+        stages=np.zeros((STAGES, STAGES), np.int32),
+        places=np.zeros(SLOTS_PER_LINE * width, np.int32),
         values=np.zeros(DIRECTIONS, np.float32),
     )
 
@@ -79,35 +97,36 @@ def begin(beam: Beam, states: np.ndarray) -> None:
     """Start a search from `states[0]`, dice and all."""
     search, root = beam.searches[0], beam.lines[0, 0]
     search.depth, search.count, search.loyal, search.weight = 0, 1, 0, 1
-    search.end_depth, search.won = 0, False
+    search.first_score, search.end_depth, search.won = states[0].score, 0, False
     root.earned, root.promise, root.state = 0, 0, states[0]
 
 
 @compiled
-def deepen(beam: Beam, world: Record, moves: int, crowd: int, former: int) -> bool:
+def deepen(beam: Beam, world: Record, moves: int, former: int) -> bool:
     """Add a layer of about `moves` simulated moves. False if the search has won or died out.
 
-    At most `crowd` lines are extended from one place, which keeps the beam varied. `former` is the
-    action that an earlier plan takes here, or NONE; that plan is never dropped.
+    `former` is the action that an earlier plan takes here, or NONE; that plan is never dropped.
     """
     search = beam.searches[0]
     parents, waiting, loyal = beam.lines[search.depth % 2], search.count, search.loyal
     slots = min(SLOTS_PER_LINE * max(waiting, moves), len(beam.seen))
     for slot in range(slots):
-        beam.seen[slot], beam.crowds[slot] = 0, 0
+        beam.seen[slot], beam.places[slot] = 0, 0
+    for stage in np.ndindex(beam.stages.shape):
+        beam.stages[stage] = 0
     for line in range(waiting):
         beam.heap[line] = line
     for position in range(waiting // 2, -1, -1):
         _sift_down(beam.heap, parents, position, waiting)
 
     search.depth, search.count, search.loyal = search.depth + 1, 0, NO_LINE
-    if loyal != NO_LINE and _admits(beam, world, parents[loyal].state, slots, crowd):
+    if loyal != NO_LINE and _admits(beam, world, parents[loyal].state, slots, moves):
         _extend(beam, world, loyal, former)
     while waiting and search.count < moves:
         parent, waiting = beam.heap[0], waiting - 1
         beam.heap[0] = beam.heap[waiting]
         _sift_down(beam.heap, parents, 0, waiting)
-        if _admits(beam, world, parents[parent].state, slots, crowd):
+        if _admits(beam, world, parents[parent].state, slots, moves):
             _extend(beam, world, parent, NONE)
     search.weight *= beam.rewards.discount
     return search.count > 0 and not search.won
@@ -155,13 +174,21 @@ def _mix(mixed: np.uint64, number: int) -> np.uint64:
 
 
 @inlined
-def _admits(beam: Beam, world: Record, state: Record, slots: int, crowd: int) -> bool:
-    """Whether a line is neither a twin of one already extended nor one too many in its place."""
-    mark, place = fingerprint(world, state), _place(state) % np.uint64(slots)
-    if beam.seen[mark % np.uint64(slots)] == mark or beam.crowds[place] >= crowd:
+def _admits(beam: Beam, world: Record, state: Record, slots: int, moves: int) -> bool:
+    """Whether a line is neither a twin of one already extended nor one too many of its kind."""
+    stage = state.power_pills_eaten % STAGES, state.ghosts_eaten % STAGES
+    place = _place(state) % np.uint64(slots)
+    if beam.stages[stage] > beam.taste.stage_share * moves:
+        return False
+    if beam.places[place] > beam.taste.place_share * moves:
+        return False
+    mark = fingerprint(world, state)
+    if beam.seen[mark % np.uint64(slots)] == mark:
         return False
     beam.seen[mark % np.uint64(slots)] = mark
-    beam.crowds[place] += 1
+    branches = SIZE[world.exits[state.pacman.node]]
+    beam.stages[stage] += branches
+    beam.places[place] += branches
     return True
 
 
@@ -177,6 +204,7 @@ def _extend(beam: Beam, world: Record, parent: int, former: int) -> None:
         reward, discount = rewarded_move(beam.rewards, world, line.state, action)
         line.earned = origin.earned + search.weight * reward
         line.promise = origin.earned + search.weight * beam.values[action]
+        line.promise += beam.taste.haste * (line.state.score - search.first_score)
         link = parent * DIRECTIONS + action
         if discount == 0:
             _note_end(search, line, link)

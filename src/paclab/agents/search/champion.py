@@ -4,7 +4,7 @@ A plan is made in one sampled future and followed while the real game agrees wit
 future may have been a lucky one, every move is first tried in many others.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from pydantic import Field
 from paclab.agents.brain import CompiledAgent, policy
 from paclab.agents.dqn.values import appraise
 from paclab.agents.exploration import greedy
-from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
+from paclab.agents.search.beam import Beam, Taste, begin, best_line, deepen, fingerprint, new_beam
 from paclab.agents.search.guide import guide_for
 from paclab.agents.search.safety import Lookout, new_lookout, risk
 from paclab.games import engine
@@ -26,34 +26,26 @@ from paclab.settings import Settings
 
 PLAN = record(length="i4", done="i4")
 
-GAME_DEFAULTS = {
-    "speedrun": {"budget": 6000, "depth": 50, "commitment": 8},
+TASTE = Taste(haste=0.3, stage_share=1.0, place_share=0.1)
+
+PLAN_DEFAULTS = {
+    "speedrun": {"budget": 10_000, "depth": 50, "commitment": 8},
     "mspacman": {"budget": 600, "depth": 20, "commitment": 6},
 }
+NO_PLANS = {"budget": 1, "depth": 1, "commitment": 1}
+"""Against `random` ghosts one sampled future says less than the network's values alone."""
 
 
-def _by_game(name: str) -> str:
-    return " and ".join(f"{values[name]:,} on {game}" for game, values in GAME_DEFAULTS.items())
+def _plan_setting(name: str, meaning: str, most: int) -> Any:
+    defaults = ", ".join(f"{values[name]:,} on {game}" for game, values in PLAN_DEFAULTS.items())
+    description = f"{meaning} By default {defaults}, and 1 against the team `random`."
+    return Field(None, ge=1, le=most, description=description)
 
 
 class ChampionSettings(Settings):
-    budget: int | None = Field(
-        None,
-        ge=1,
-        le=1_000_000,
-        description=f"Simulated moves for one plan. By default {_by_game('budget')}.",
-    )
-    depth: int | None = Field(
-        None, ge=1, le=1000, description=f"Moves in a plan. By default {_by_game('depth')}."
-    )
-    commitment: int | None = Field(
-        None,
-        ge=1,
-        le=1000,
-        description=f"Moves after which it plans again. By default {_by_game('commitment')}.",
-    )
-    crowd: float = Field(0.1, gt=0, le=1)
-    """Share of a layer's lines that may stand in one place."""
+    budget: int | None = _plan_setting("budget", "Simulated moves for one plan.", 1_000_000)
+    depth: int | None = _plan_setting("depth", "Moves in a plan.", 1000)
+    commitment: int | None = _plan_setting("commitment", "Moves until it plans again.", 1000)
     futures: int = Field(12, ge=0, le=10_000)
     """Sampled futures in which each move is checked for a way out."""
     horizon: int = Field(14, ge=1, le=100)
@@ -68,7 +60,6 @@ class ChampionBrain(NamedTuple):
     beam: Beam
     lookout: Lookout
     moves_per_layer: int
-    crowd: int
     commitment: int
     death_cost: float
     plans: np.ndarray
@@ -83,15 +74,15 @@ class Champion(CompiledAgent):
     settings_class = ChampionSettings
 
     def brain(self, setup: Setup) -> ChampionBrain:
-        settings = self.settings.model_copy(
-            update=GAME_DEFAULTS[setup.game] | self.settings.as_dict()
-        )
+        defaults = NO_PLANS if setup.ghosts == "random" else PLAN_DEFAULTS[setup.game]
+        settings = self.settings.model_copy(update=defaults | self.settings.as_dict())
         moves_per_layer = max(settings.budget // settings.depth, 1)
+        guide = guide_for(setup, settings.guide)
+        taste = TASTE if setup.rules.can_be_won else TASTE._replace(haste=0.0)
         return ChampionBrain(
-            beam=new_beam(guide_for(setup, settings.guide), setup, moves_per_layer, settings.depth),
+            beam=new_beam(guide, setup, moves_per_layer, settings.depth, taste),
             lookout=new_lookout(settings.futures, settings.horizon),
             moves_per_layer=moves_per_layer,
-            crowd=max(round(settings.crowd * moves_per_layer / 2), 1),
             commitment=settings.commitment,
             death_cost=settings.death_cost,
             plans=np.zeros(1, PLAN),
@@ -121,7 +112,7 @@ def _make_plan(brain: ChampionBrain, world: Record, state: Record, dice: Record)
     begin(brain.beam, brain.expected)
     for move in range(plan.done, plan.done + len(brain.actions)):
         former = brain.actions[move] if move < plan.length else NONE
-        if not deepen(brain.beam, world, brain.moves_per_layer, brain.crowd, former):
+        if not deepen(brain.beam, world, brain.moves_per_layer, former):
             break
     plan.length, plan.done = best_line(brain.beam, brain.actions), 0
 

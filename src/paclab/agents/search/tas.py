@@ -1,12 +1,13 @@
 """The tool-assisted speedrun: beam search through the game's real future, against the clock."""
 
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from paclab.agents.dqn.agent import Dqn
-from paclab.agents.search.beam import begin, best_line, deepen, new_beam
+from paclab.agents.search.beam import Taste, begin, best_line, deepen, new_beam
 from paclab.games.game import Game, states_of
 from paclab.jit import work_seconds
 from paclab.mazes.directions import NONE
@@ -16,17 +17,17 @@ SCOUT_MOVES = 400
 MAX_MOVES = 150_000
 MAX_LINKS = 50_000_000
 MAX_DEPTH = 20_000
-CROWDS = (0.01, 0.03, 0.003)
-"""Shares of a layer that may stand in one place. Passes take them in turn."""
+TASTES = (Taste(0.3, 0.5, 0.02), Taste(1.5, 0.4, 0.01), Taste(0.0, 0.25, 0.004))
+"""Beams that differ find faster wins than one beam with all the time."""
 PLANNED_SHARE = 0.97
 """Of the time that is allowed."""
 
 
 class TasSearch:
-    """Passes of beam search, each as wide as the time that is left allows."""
+    """A pass of beam search for each guide and taste, each as wide as its share of time allows."""
 
-    def __init__(self, start: Game, guide: Dqn, seconds: float) -> None:
-        self.start, self.guide, self.seconds = start, guide, seconds
+    def __init__(self, start: Game, guides: Sequence[Dqn], seconds: float) -> None:
+        self.start, self.guides, self.seconds = start, guides, seconds
         self.best = b""
         """The action of each tick of the fastest win so far."""
         self._depth = min(start.setup.worlds["tick_limit"].item(), MAX_DEPTH)
@@ -35,23 +36,25 @@ class TasSearch:
 
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the time that is used. The first pass always finishes."""
-        yield from self._pass(SCOUT_MOVES, CROWDS[0], timed=False)
-        for crowd in itertools.cycle(CROWDS):
-            moves = self._affordable(self._depth)
-            if moves < SCOUT_MOVES:
-                return
-            widest = min(2 * moves, MAX_MOVES, MAX_LINKS // self._depth)
-            yield from self._pass(widest, crowd, timed=True)
+        yield from self._pass(self.guides[0], TASTES[0], SCOUT_MOVES, math.inf)
+        passes = list(itertools.product(TASTES, self.guides))
+        for done, (taste, guide) in enumerate(passes):
+            left = PLANNED_SHARE * self.seconds - self._spent
+            deadline = self._spent + left / (len(passes) - done)
+            moves = self._affordable(deadline, self._depth)
+            if moves >= SCOUT_MOVES:
+                widest = min(int(2 * moves), MAX_MOVES, MAX_LINKS // self._depth)
+                yield from self._pass(guide, taste, widest, deadline)
 
-    def _pass(self, widest: int, crowd: float, timed: bool) -> Iterator[float]:
+    def _pass(self, guide: Dqn, taste: Taste, widest: int, deadline: float) -> Iterator[float]:
         setup, clock = self.start.setup, work_seconds()
-        beam = new_beam(self.guide, setup, widest, self._depth)
+        beam = new_beam(guide, setup, widest, self._depth, taste)
         search, world = beam.searches[0], setup.worlds[0]
         begin(beam, states_of(self.start))
         for layers_left in range(self._depth, 0, -1):
-            moves = min(self._affordable(layers_left), widest) if timed else widest
-            goes_on = moves > 0 and deepen(beam, world, moves, max(round(crowd * moves), 2), NONE)
-            self._simulated += max(int(search["count"]), 1)
+            moves = int(min(self._affordable(deadline, layers_left), widest))
+            goes_on = moves > 0 and deepen(beam, world, moves, NONE)
+            self._simulated += int(search["count"])
             self._spent, clock = self._spent + work_seconds() - clock, work_seconds()
             if not goes_on:
                 break
@@ -61,10 +64,10 @@ class TasSearch:
             self._depth = best_line(beam, line)
             self._keep_if_faster(line[: self._depth].tolist())
 
-    def _affordable(self, layers: int) -> int:
-        """Moves a layer at which this many layers use up the time."""
-        left = PLANNED_SHARE * self.seconds - self._spent
-        return int(left * self._simulated / max(self._spent, 1e-3) / layers)
+    def _affordable(self, deadline: float, layers: int) -> float:
+        """Moves a layer at which this many layers end at the deadline."""
+        moves_per_second = (self._simulated + 1) / max(self._spent, 1e-3)
+        return (deadline - self._spent) * moves_per_second / layers
 
     def _keep_if_faster(self, line: list[int]) -> None:
         game, actions = self.start.copy(), bytearray()

@@ -1,6 +1,5 @@
 """`paclab verify`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit
@@ -12,7 +11,7 @@ NOT_VERIFIED = 1
 
 
 def command(
-    replay: Annotated[Path, Argument(metavar="REPLAY", help="A replay file.")],
+    replay: Annotated[str, Argument(metavar="REPLAY", help="A replay file, or `record`.")],
     as_json: options.AsJson = False,
 ) -> None:
     """Play a replay again and confirm its result, or exit with 1."""
