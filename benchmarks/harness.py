@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -57,22 +58,28 @@ def command(*arguments: object, repeats: int = 1, **environment: str) -> Cost:
 
 
 def process(program: list[str], **environment: str) -> Cost:
-    """The cost of any program. This needs `wait4`, so Linux or macOS."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        with subprocess.Popen(
-            program,
+    """The cost of any program, on Linux or macOS."""
+    # A child starts with its parent's peak memory, so a small process in between measures it.
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [sys.executable, __file__, *program],
             cwd=folder,
             env=os.environ | environment,
-            stdout=subprocess.PIPE,
-            stderr=errors,
+            capture_output=True,
             text=True,
-        ) as child:
-            output = child.stdout.read()
-            _, status, usage = os.wait4(child.pid, 0)
-            child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            errors.seek(0)
-            raise RuntimeError(f"{' '.join(program)} failed:\n{errors.read()}")
+        )
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(program)} failed:\n{done.stderr}")
+    return Cost(*json.loads(done.stdout))
+
+
+def _measure(program: list[str]) -> Cost:
+    started = time.perf_counter()
+    output = subprocess.run(program, stdout=subprocess.PIPE, text=True, check=True).stdout
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak_mb, output)
+
+
+if __name__ == "__main__":
+    print(json.dumps(_measure(sys.argv[1:])))

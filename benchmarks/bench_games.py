@@ -1,0 +1,55 @@
+"""Simulation, evaluation and start-up."""
+
+import tempfile
+
+from harness import Figure, command
+
+from paclab import evaluate
+from paclab.games.setup import GAMES
+
+USUAL_GAMES = {"speedrun": 40_000, "mspacman": 10_000}
+BOTS = ("random", "random-turns", "nearest-pill")
+
+
+def simulation(game, games):
+    arguments = "eval", "random-forward", "--game", game, "--json", "--games"
+    for count in (games, 10 * games):
+        one = command(*arguments, count, "--jobs", 1, repeats=3)
+        name = f"{game}: eval random-forward, {count:,} games"
+        yield Figure(
+            name, one.json["ticks_per_cpu_second"], "ticks/s", 20_000_000, None, one.peak_mb
+        )
+    many = 30 * games
+    one, two = (command(*arguments, many, "--jobs", jobs) for jobs in (1, 2))
+    yield Figure(
+        f"{game}: two cores against one, {many:,} games", one.wall / two.wall, "times", 1.7
+    )
+    if game == "speedrun":
+        yield Figure(f"{game}: memory for {many:,} games", two.peak_mb, "MB", at_most=500)
+
+    for team in GAMES[game].teams[1:]:
+        result = evaluate("random-forward", game=game, ghosts=team, games=games // 2, jobs=1)
+        yield Figure(
+            f"{game}: random-forward against {team}", result.ticks_per_cpu_second, "ticks/s"
+        )
+    for bot in BOTS:
+        result = evaluate(bot, game=game, games=games // 4, jobs=1)
+        yield Figure(f"{game}: {bot}", result.ticks_per_cpu_second, "ticks/s")
+
+
+def start_up():
+    yield Figure("paclab --help", command("--help", repeats=5).wall, "s", at_most=0.5)
+    for agent in ("random", "dqn"):
+        for game in GAMES:
+            cost = command("eval", agent, "--game", game, "--games", 2, repeats=3)
+            yield Figure(f"a small eval of {agent}, {game}", cost.wall, "s", None, 2, cost.peak_mb)
+    for words in ("eval random", "eval champion --games 1", "train --decisions 1 --test-games 1"):
+        with tempfile.TemporaryDirectory() as empty:
+            cost = command(*words.split(), NUMBA_CACHE_DIR=empty)
+        yield Figure(f"first run of `{words}`", cost.wall, "s", None, 30, cost.peak_mb)
+
+
+def figures():
+    for game, games in USUAL_GAMES.items():
+        yield from simulation(game, games)
+    yield from start_up()
