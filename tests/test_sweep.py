@@ -198,6 +198,19 @@ def test_a_changed_maze_or_starting_agent_is_a_new_trial(small_dqn):
     assert len(keys) == 4
 
 
+def test_edited_source_gives_new_trials_and_a_worker_with_other_source_refuses(monkeypatch):
+    (planned,) = Plan.read(TINY | {"seeds": 1}).trials
+    Path("agents").mkdir()
+    Path("agents/learner.py").write_text("edited = True")
+    try:
+        monkeypatch.setattr(trial_module, "PACKAGE", Path())
+        trial_module.program_version.cache_clear()
+        assert Plan.read(TINY | {"seeds": 1}).trials[0].key != planned.key
+        assert "a worker has paclab" in trial_module.run_trial(planned).outcome.message
+    finally:
+        trial_module.program_version.cache_clear()
+
+
 def test_equal_trials_run_once():
     keys = {"seeds": 1, "one_at_a_time": {"units": [16, 32], "parallel_games": [4, 8]}}
     study = run(TINY | keys)

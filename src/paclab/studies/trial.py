@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -16,6 +17,7 @@ from paclab.agents.registry import KINDS, agent_class
 from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
 from paclab.games.setup import Setup
+from paclab.jit import PACKAGE
 from paclab.runs.evaluation import run_evaluation
 from paclab.runs.recipe import Recipe
 from paclab.runs.training import Metrics, Training
@@ -24,6 +26,7 @@ from paclab.version import __version__
 
 KEY_DIGITS = 20
 MAX_FIGURE = 1e100
+DECIDING_LAYERS = ("mazes", "games", "observations", "agents")
 
 TEST_FIGURES = (
     "mean_score",
@@ -49,6 +52,18 @@ TRAINING_FIGURES = (
     "train_ticks",
 )
 FIGURES = TEST_FIGURES + TRAINING_FIGURES
+
+
+@cache
+def program_version() -> str:
+    """paclab's version, and a digest of the code that trains and plays, which users may edit."""
+    digest = hashlib.sha256()
+    for layer in DECIDING_LAYERS:
+        for source in sorted((PACKAGE / layer).rglob("*"), key=Path.as_posix):
+            if source.suffix in (".py", ".toml", ".safetensors"):
+                # A checkout on Windows may have other line ends.
+                digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
+    return f"{__version__}+{digest.hexdigest()[:8]}"
 
 
 class Outcome(Settings):
@@ -130,7 +145,8 @@ class Trial:
     agent: Parcel | None
     """The agent that plays, or that training starts from."""
     keep_agent: bool = False
-    paclab_version: str = __version__
+    program: str = field(default_factory=program_version)
+    """The paclab that planned it."""
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -141,7 +157,7 @@ class Trial:
             **self.setup.as_dict(),
             "seed": self.seed,
             "test_games": self.test_games,
-            "paclab_version": self.paclab_version,
+            "paclab_version": self.program,
         }
 
     @cached_property
@@ -154,8 +170,8 @@ def run_trial(trial: Trial, on_progress: Callable[[float], None] = lambda share:
     """Whatever goes wrong is told in the outcome. `on_progress` may raise `Stopped`."""
     training = None
     try:
-        if trial.paclab_version != __version__:
-            raise PaclabError(f"a worker has paclab {__version__}, not {trial.paclab_version}")
+        if trial.program != program_version():
+            raise PaclabError(f"a worker has paclab {program_version()}, not {trial.program}")
         agent = None if trial.agent is None else trial.agent.open()
         if trial.recipe is not None:
             training = Training(replace(trial.recipe, seed=trial.seed, start=agent))
