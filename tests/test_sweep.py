@@ -18,7 +18,7 @@ from scipy import stats
 
 import paclab
 from paclab import PaclabError
-from paclab.runs.folder import RunFolder
+from paclab.runs.claims import locked
 from paclab.runs.training import Metrics
 from paclab.studies import trial as trial_module
 from paclab.studies.findings import Finding
@@ -269,7 +269,7 @@ def test_the_report_on_other_trials_is_kept():
 
 
 def test_a_folder_in_use_or_of_other_files_is_refused():
-    with RunFolder("out").locked(), pytest.raises(PaclabError, match="another run"):
+    with locked(Path("out")), pytest.raises(PaclabError, match="another run"):
         run(GRID)
     Path("out/report.html").write_text("mine")
     with pytest.raises(PaclabError, match="holds other files"):

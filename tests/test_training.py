@@ -16,7 +16,7 @@ from PIL import Image
 
 import paclab
 from paclab import PaclabError
-from paclab.runs.folder import RunFolder
+from paclab.runs.claims import locked
 from paclab.runs.recipe import Recipe
 from paclab.runs.training import Training
 
@@ -89,7 +89,7 @@ def test_a_run_folder_is_never_overwritten_unasked(cli):
 
 
 def test_two_runs_cannot_share_a_folder():
-    with RunFolder("run").locked(), pytest.raises(PaclabError, match="another run is using"):
+    with locked(Path("run")), pytest.raises(PaclabError, match="another run is using"):
         paclab.train(out="run", **QUICK)
 
 

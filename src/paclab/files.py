@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import tomllib
 import uuid
@@ -15,6 +16,8 @@ from paclab.errors import PaclabError
 PathLike = str | os.PathLike[str]
 
 MEGABYTE = 1_000_000
+DRAFTS = ".*.tmp"
+"""The names under which `atomic_write` writes, which a killed process leaves behind."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 _drafts: set[Path] = set()
@@ -56,9 +59,17 @@ def _discard(draft: Path) -> None:
     _drafts.discard(draft)
 
 
-def write_text(path: PathLike, text: str) -> None:
+def write_bytes(path: PathLike, content: bytes) -> None:
     with atomic_write(path) as file:
-        file.write(text.encode())
+        file.write(content)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_json(path: PathLike, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2) + "\n")
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:

@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from paclab.errors import PaclabError
-from paclab.files import MEGABYTE, PathLike, atomic_write, blaming, check_file
+from paclab.files import MEGABYTE, PathLike, blaming, check_file, write_bytes
 from paclab.version import __version__
 
 FORMAT_VERSION = 1
@@ -27,8 +27,7 @@ def write_stored(path: PathLike, what: str, header: Mapping[str, Any], arrays: A
     """Write a file of the kind `what`: "agent" or "checkpoint"."""
     stamp = {"format": what, "format_version": FORMAT_VERSION, "paclab_version": __version__}
     tensors = {key: np.array(field, order="C") for key, field in _fields(arrays)}
-    with atomic_write(path) as file:
-        file.write(save(tensors, {HEADER_KEY: json.dumps(stamp | dict(header))}))
+    write_bytes(path, save(tensors, {HEADER_KEY: json.dumps(stamp | dict(header))}))
 
 
 def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:

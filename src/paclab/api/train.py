@@ -10,8 +10,9 @@ from paclab.agents.agent import Agent
 from paclab.agents.loading import AgentLike
 from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError
-from paclab.files import PathLike, atomic_write, blaming
+from paclab.files import PathLike, atomic_write, blaming, write_json
 from paclab.games.setup import SetupOptions
+from paclab.runs.claims import locked
 from paclab.runs.evaluation import job_count, run_evaluation
 from paclab.runs.folder import RunFolder
 from paclab.runs.interrupts import advising
@@ -103,14 +104,14 @@ def train(
         folder = RunFolder.latest(Recipe.of(wishes)) if out is None else RunFolder(out)
         if not folder.checkpoint.exists():
             raise PaclabError(f"there is no run to resume in {folder.path}; start one instead")
-        with folder.locked():
+        with locked(folder.path):
             return _complete(_resumed(folder, wishes), folder, jobs, progress)
 
     training = Training(_recipe(wishes, config))
     folder = RunFolder.fresh(training.recipe) if out is None else RunFolder(out)
     if not overwrite:
         folder.check_unused()
-    with folder.locked():
+    with locked(folder.path):
         folder.begin(training)
         return _complete(training, folder, jobs, progress)
 
@@ -159,7 +160,7 @@ def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) 
             evaluation = run_evaluation(
                 agent, recipe.setup, recipe.test_games, recipe.seed, jobs, on_progress=report
             )
-        folder.write_evaluation(evaluation.as_dict())
+        write_json(folder.evaluation, evaluation.as_dict())
         _draw(training, agent, evaluation, folder)
     agent.run = Run(
         folder=folder.path,

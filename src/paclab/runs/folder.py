@@ -1,20 +1,17 @@
 """A run folder: where one training run keeps its files."""
 
 import itertools
-import json
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import tomli_w
-from filelock import FileLock, Timeout
 
 from paclab.agents.loading import AGENT_FILE
 from paclab.errors import PaclabError
 from paclab.files import PathLike, write_csv, write_text
+from paclab.runs.claims import holds_files, remove_drafts
 from paclab.runs.interrupts import deferred_interrupt
 from paclab.runs.recipe import Recipe
 from paclab.runs.training import Metrics, Training
@@ -22,8 +19,6 @@ from paclab.version import __version__
 
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 5
-LOCK_FILE = ".lock"
-DRAFTS = ".*.tmp"
 
 
 class RunFolder:
@@ -63,22 +58,8 @@ class RunFolder:
             runs, key=lambda run: run.checkpoint.stat().st_mtime, default=RunFolder(RUNS / name)
         )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other runs out. The system frees the lock if this process dies."""
-        if self.path.is_file():
-            raise PaclabError(f"{self.path} is a file, but a run needs a folder")
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.path / LOCK_FILE).acquire(blocking=False)
-        except Timeout:
-            raise PaclabError(f"another run is using {self.path}; choose another --out") from None
-        with lock:
-            yield
-
     def check_unused(self) -> None:
-        leftovers = {self.path / LOCK_FILE, *self.path.glob(DRAFTS)}
-        if self.path.is_dir() and set(self.path.iterdir()) - leftovers:
+        if holds_files(self.path):
             raise PaclabError(
                 f"{self.path} is not empty: go on with --resume, replace the run with "
                 f"--overwrite, or choose another --out"
@@ -92,8 +73,7 @@ class RunFolder:
 
     def train(self, training: Training, on_slice: Callable[[Training], None]) -> None:
         """Train to the end, saving every few seconds. Ctrl-C saves, and then is raised."""
-        for draft in self.path.glob(DRAFTS):
-            draft.unlink()
+        remove_drafts(self.path)
         self._write_settings(training)
         with deferred_interrupt() as interrupted:
             due = time.monotonic() + CHECKPOINT_SECONDS
@@ -108,9 +88,6 @@ class RunFolder:
         if interrupted.is_set():
             self._save(training)
             raise KeyboardInterrupt
-
-    def write_evaluation(self, summary: dict[str, Any]) -> None:
-        write_text(self.evaluation, json.dumps(summary, indent=2) + "\n")
 
     def _save(self, training: Training) -> None:
         training.save(self.checkpoint)

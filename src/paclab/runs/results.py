@@ -1,5 +1,6 @@
 """What an evaluation found."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from paclab.games.setup import Setup
 from paclab.runs.statistics import Interval, mean_interval, median_interval, share_interval
 from paclab.version import __version__
 
+GAME_COLUMNS = ("seed", "index", "score", "ticks", "level", "won")
 SUMMARY_FIGURES = (
     "games",
     "seed",
@@ -155,11 +157,7 @@ class Evaluation:
 
     def to_csv(self, path: PathLike) -> None:
         """One row a game. `Game(seed=..., index=...)` starts that game again."""
-        rows = (
-            (self.seed, index, *map(int, result.item()))
-            for index, result in enumerate(self.results)
-        )
-        write_csv(path, ("seed", "index", "score", "ticks", "level", "won"), rows)
+        write_csv(path, GAME_COLUMNS, game_rows(self))
 
     @property
     def _is_race(self) -> bool:
@@ -187,6 +185,12 @@ class Evaluation:
         if self.ticks_per_cpu_second:
             lines["Speed"] = f"{self.ticks_per_cpu_second:,.0f} {unit} a CPU second"
         return "\n".join([title, *(f"  {label:<11}{text}" for label, text in lines.items())])
+
+
+def game_rows(evaluation: Evaluation) -> Iterator[tuple[int, ...]]:
+    """Each game's GAME_COLUMNS."""
+    for index, result in enumerate(evaluation.results):
+        yield evaluation.seed, index, *map(int, result.item())
 
 
 def _within(interval: Interval | None, style: str) -> str:

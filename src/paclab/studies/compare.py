@@ -1,11 +1,9 @@
 """`paclab.compare`."""
 
 import itertools
-import json
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
@@ -13,19 +11,18 @@ from typing import Any
 
 from paclab.agents.loading import AgentLike, load
 from paclab.errors import PaclabError, pick, unknown
-from paclab.files import PathLike, write_csv, write_text
+from paclab.files import PathLike, write_csv, write_json
 from paclab.games.dice import MAX_SEED
 from paclab.games.setup import Setup
+from paclab.runs.claims import claimed
 from paclab.runs.evaluation import MAX_GAMES, REPORT_SECONDS, job_count, run_evaluation
-from paclab.runs.folder import RunFolder
-from paclab.runs.results import Evaluation
+from paclab.runs.results import GAME_COLUMNS, Evaluation, game_rows
 from paclab.settings import whole_number
 from paclab.studies.compare_report import compare_report
 from paclab.studies.entrants import Entrant, enter, shared_setups
 from paclab.studies.isolation import Failure, Job, play_isolated
 from paclab.studies.report import PAGE, Report
 from paclab.studies.standings import Difference, Standings
-from paclab.studies.store import holds_files
 from paclab.studies.trial import Stopped
 from paclab.version import __version__
 from paclab.view import progress as display
@@ -196,26 +193,13 @@ class _Contest:
         self.report(done, lambda: ", ".join(name for (name, _), x in shares.items() if x < 1))
 
 
-@contextmanager
-def claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
-    if folder is None:
-        yield
-        return
-    if holds_files(folder) and not overwrite:
-        raise PaclabError(f"{folder} is not empty: choose another --out, or add --overwrite")
-    with RunFolder(folder).locked():
-        yield
-
-
 def _write(comparison: Comparison, folder: Path) -> None:
-    summary = comparison.as_dict()
-    write_text(folder / "comparison.json", json.dumps(summary, indent=2) + "\n")
+    write_json(folder / "comparison.json", comparison.as_dict())
     games = (
-        (result.agent, result.setup.ghosts, result.seed, index, *map(int, game))
+        (result.agent, result.setup.ghosts, *row)
         for standings in comparison.standings
         for result in standings.ranked
-        for index, game in enumerate(result.results.tolist())
+        for row in game_rows(result)
     )
-    header = "agent", "ghosts", "seed", "index", "score", "ticks", "level", "won"
-    write_csv(folder / "games.csv", header, games)
+    write_csv(folder / "games.csv", ("agent", "ghosts", *GAME_COLUMNS), games)
     comparison.report().write(folder)

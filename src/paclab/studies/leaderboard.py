@@ -1,6 +1,5 @@
 """`paclab.leaderboard`: every built-in agent on both games, against every team."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,14 @@ import numpy as np
 from paclab.agents.loading import built_in_names, load
 from paclab.api.replays import RECORD, as_replay
 from paclab.api.tas import DEFAULT_SECONDS, check_seconds, tas
-from paclab.files import PathLike, write_text
+from paclab.files import PathLike, write_json
 from paclab.games.setup import GAMES, Setup
+from paclab.runs.claims import claimed
 from paclab.runs.evaluation import MAX_GAMES, run_evaluation
 from paclab.runs.replay import Replay
 from paclab.runs.results import Evaluation
 from paclab.runs.statistics import Estimate, median_interval
 from paclab.settings import whole_number
-from paclab.studies.compare import claimed
 from paclab.studies.compare_report import estimate
 from paclab.studies.isolation import Failure
 from paclab.studies.measures import WHOLE, column
@@ -116,7 +115,7 @@ def leaderboard(
             assisted.append(tas(seconds=tas_seconds, seed=seed, index=index))
         board = Leaderboard(seed, live, assisted, tas_seconds, folder)
         if folder is not None:
-            write_text(folder / "leaderboard.json", json.dumps(board.as_dict(), indent=2) + "\n")
+            write_json(folder / "leaderboard.json", board.as_dict())
             board.report().write(folder)
     return board
 

@@ -9,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from paclab.files import PathLike, atomic_write, write_csv, write_text
+from paclab.files import PathLike, write_bytes, write_csv, write_text
 from paclab.runs.statistics import Estimate
 from paclab.version import __version__
 
@@ -142,8 +142,7 @@ class Report:
         """Write the page, and a file for each table and plot. Returns the page's path."""
         folder, images = Path(folder), self._images()
         for name, image in images.items():
-            with atomic_write(folder / f"{name}.png") as file:
-                file.write(image)
+            write_bytes(folder / f"{name}.png", image)
         for block in self.blocks:
             if isinstance(block, Table) and block.name is not None:
                 block.write_csv(folder / f"{block.name}.csv")

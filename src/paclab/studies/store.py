@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from paclab.errors import PaclabError
-from paclab.files import PathLike, blaming, read_text, write_text
-from paclab.runs.folder import DRAFTS, LOCK_FILE, RunFolder
+from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_text
+from paclab.runs.claims import holds_files, locked, remove_drafts
 from paclab.runs.interrupts import advising
 from paclab.studies.trial import KEY_DIGITS, Outcome, Product, Trial
 from paclab.version import __version__
 
 FORMAT_VERSION = 1
-MAX_BYTES = 10_000_000
+MAX_BYTES = 10 * MEGABYTE
 
 
 class TrialStore:
@@ -28,10 +28,10 @@ class TrialStore:
         """Take the folder, which must be new, empty or a study's, and keep other runs out."""
         if holds_files(self.folder) and not self.trials.is_dir():
             raise PaclabError(f"{self.folder} holds other files; choose another --out")
-        with RunFolder(self.folder).locked():
+        with locked(self.folder):
             self.trials.mkdir(exist_ok=True)
-            for draft in [*self.folder.glob(DRAFTS), *self.trials.glob(DRAFTS)]:
-                draft.unlink()
+            remove_drafts(self.folder)
+            remove_drafts(self.trials)
             with advising(f"The finished trials are in {self.folder}. The same command goes on."):
                 yield self
 
@@ -76,12 +76,6 @@ class TrialStore:
 
     def _file(self, trial: Trial) -> Path:
         return self.trials / f"{trial.key}.json"
-
-
-def holds_files(folder: Path) -> bool:
-    """Whether there is more in a folder than a killed run may have left."""
-    leftovers = {folder / LOCK_FILE, *folder.glob(DRAFTS)}
-    return folder.is_dir() and bool(set(folder.iterdir()) - leftovers)
 
 
 def read_outcome(path: Path) -> Outcome:

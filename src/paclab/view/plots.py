@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from paclab.files import PathLike, atomic_write
+from paclab.files import PathLike, write_bytes
 from paclab.runs.training import Metrics
 
 PANEL_INCHES = (4.4, 3.4)
@@ -91,8 +91,7 @@ def png(figure: Figure) -> bytes:
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
-    with atomic_write(path) as file:
-        file.write(png(figure))
+    write_bytes(path, png(figure))
 
 
 def learning_curve(metrics: Sequence[Metrics], title: str) -> Figure:
