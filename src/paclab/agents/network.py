@@ -12,6 +12,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from paclab.agents.agent import Agent
 from paclab.agents.lanes import (
     LANES,
     aligned_zeros,
@@ -101,12 +102,24 @@ def randomise(network: Network, seed: int | Sequence[int]) -> None:
             view[...] = generator.normal(0, math.sqrt(2 / view.shape[1]), view.shape)
 
 
+def initialise(network: Network, seed: int, start: Agent | None) -> None:
+    """Give a learner's network the weights of its starting agent, or else random ones."""
+    if start is None:
+        randomise(network, seed)
+    else:
+        import_weights(network, start.arrays)
+
+
 def check_finite(network: Network, learning_rate: float) -> None:
     if not np.isfinite(network.weights).all():
-        raise Diverged(
-            f"the network diverged: its weights are no longer finite. Lower the learning rate "
-            f"from {learning_rate:g}, as in --set learning_rate={learning_rate / 10:g}"
-        )
+        raise divergence("its weights are no longer finite", learning_rate)
+
+
+def divergence(cause: str, learning_rate: float) -> Diverged:
+    return Diverged(
+        f"the network diverged: {cause}. Lower the learning rate from {learning_rate:g}, as in "
+        f"--set learning_rate={learning_rate / 10:g}"
+    )
 
 
 @compiled

@@ -24,8 +24,7 @@ from paclab.agents.network import (
     check_finite,
     export_weights,
     forward,
-    import_weights,
-    randomise,
+    initialise,
 )
 from paclab.agents.registry import agent_class
 from paclab.games.dice import below
@@ -68,10 +67,7 @@ class DqnLearner(Learner):
     ) -> None:
         super().__init__(setup, settings, budget, seed, start)
         self.network = blank_network(settings)
-        if start is None:
-            randomise(self.network, seed)
-        else:
-            import_weights(self.network, start.arrays)
+        initialise(self.network, seed, start)
         self.brain = DqnBrain(self.network, new_features(setup))
         size, moves = len(self.network.weights), settings.parallel_games * settings.rollout
         self.adam = Adam(

@@ -8,15 +8,15 @@ from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.exploration import Exploration, epsilon_at, stray
 from paclab.agents.lanes import LANES, load, nonzero_bits, store
-from paclab.agents.learner import Diverged, Learner, begin_episode, end_episode, progress
+from paclab.agents.learner import Learner, begin_episode, end_episode, progress
 from paclab.agents.network import (
     Network,
     backward,
     check_finite,
+    divergence,
     export_weights,
     forward,
-    import_weights,
-    randomise,
+    initialise,
 )
 from paclab.agents.neural.rewards import PaperRewards, tick_reward
 from paclab.agents.neural.selection import Selection
@@ -86,10 +86,7 @@ class NeuralLearner(Learner):
     ) -> None:
         super().__init__(setup, settings, budget, seed, start)
         self.network = blank_network(settings)
-        if start is None:
-            randomise(self.network, seed)
-        else:
-            import_weights(self.network, start.arrays)
+        initialise(self.network, seed, start)
         self.brain = new_brain(self.network, settings, setup)
         self.method = Method(
             settings.rewards(),
@@ -163,10 +160,7 @@ class NeuralLearner(Learner):
             cause = "every unit of one layer has died, so it ignores its inputs"
         else:
             return
-        raise Diverged(
-            f"the network diverged: {cause}. Lower the learning rate from {rate:g}, as in "
-            f"--set learning_rate={rate / 10:g}"
-        )
+        raise divergence(cause, rate)
 
 
 @compiled
