@@ -4,9 +4,10 @@ import functools
 import math
 from collections import deque
 
+from plain_pills import pill_nodes
+
 from paclab import Action
 from paclab.games.game import states_of
-from paclab.games.position import pill_nodes
 
 ORDER = (Action.LEFT, Action.RIGHT, Action.UP, Action.DOWN)
 

@@ -6,10 +6,10 @@ from collections import deque
 
 import numpy as np
 import pytest
+from plain_pills import pill_nodes
 
 import paclab
 from paclab.games.game import states_of
-from paclab.games.position import pill_nodes
 from paclab.observations import case, direction_case
 
 LOOP = """

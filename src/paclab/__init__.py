@@ -14,7 +14,7 @@ from paclab.version import __version__
 if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.agents.agent import Agent as Agent
     from paclab.agents.loading import load as load
-    from paclab.agents.own import View as View
+    from paclab.agents.view import View as View
     from paclab.api.evaluate import evaluate as evaluate
     from paclab.api.inspect import inspect as inspect
     from paclab.api.replays import verify as verify
@@ -41,7 +41,7 @@ _HOMES = {
     "evaluate": "api.evaluate",
     "train": "api.train",
     "inspect": "api.inspect",
-    "View": "agents.own",
+    "View": "agents.view",
     "Replay": "runs.replay",
     "verify": "api.replays",
     "watch": "api.watch",

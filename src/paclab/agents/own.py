@@ -22,8 +22,6 @@ from paclab.games.game import Game
 from paclab.games.setup import Setup
 from paclab.mazes.directions import as_direction
 
-__all__ = ["BotError", "View", "read_bot", "wrap"]
-
 USUAL_NAMES = ("bot", "Bot", "act")
 MAX_SOURCE_BYTES = 100 * MEGABYTE
 

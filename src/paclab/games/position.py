@@ -11,7 +11,7 @@ from paclab.games import board
 from paclab.games.atlas import Tile
 from paclab.games.records import GHOST, STATE
 from paclab.games.setup import Setup, atlas_of
-from paclab.jit import Record, compiled
+from paclab.jit import compiled
 from paclab.mazes.directions import ACTIONS, Action
 
 _HEADINGS = (*ACTIONS, None)
@@ -193,11 +193,6 @@ class Position:
     def __setstate__(self, stored: tuple[Setup, bytes]) -> None:
         setup, state = stored
         Position.__init__(self, setup, np.frombuffer(bytearray(state), STATE))
-
-
-def pill_nodes(world: Record, state: Record) -> np.ndarray:
-    """The nodes on which a pill or a power pill remains."""
-    return world["mazes"]["first_node"][state["maze"]] + np.flatnonzero(_pill_bits(state["pills"]))
 
 
 def _pill_bits(words: np.ndarray) -> np.ndarray:

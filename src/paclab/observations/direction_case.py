@@ -54,7 +54,7 @@ def observe_directions(
     """Write the case of each open direction into `cases[direction]`."""
     routes, threat, levels, her = sight.routes, sight.threat, sight.levels, state.pacman.node
     assess(threat, routes, world, state)
-    exits, crowd = world.exits[her], _crowd(threat, world, state)
+    exits, crowd = world.exits[her], _crowd(world, state)
     to_prey, to_pill, nearest_prey, nearest_safe_pill = NONE, NONE, FAR, FAR
     for n in range(SIZE[exits]):
         direction = MEMBER[exits, n]
@@ -109,7 +109,7 @@ def _prey(threat: Threat, world: Record, state: Record, lengths: np.ndarray) -> 
 
 
 @inlined
-def _crowd(threat: Threat, world: Record, state: Record) -> float:
+def _crowd(world: Record, state: Record) -> float:
     """The ghosts' mean nearness: how much a power pill would bring now."""
     total = 0.0
     for number in range(world.ghost_count):

@@ -5,6 +5,7 @@ import numpy as np
 from paclab.games.mspacman.rules import ARCADE
 from paclab.games.records import MSPACMAN, record
 from paclab.games.setup import Setup
+from paclab.games.speedrun.rules import USUAL_GOAL
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS
 from paclab.mazes.maze import TILE
@@ -19,7 +20,6 @@ PACMAN_SIZE = HEADING + DIRECTIONS
 EDIBLE, AWAY, SCATTERING, GHOST_SIZE = range(PACMAN_SIZE, PACMAN_SIZE + 4)
 
 FULL_CHAIN = 8
-USUAL_GOAL = 10_000
 BYTE_BITS = 8
 _ONE = np.float32(1)
 _FLAGS = (np.arange(1 << BYTE_BITS)[:, None] >> np.arange(BYTE_BITS) & 1).astype(np.float32)

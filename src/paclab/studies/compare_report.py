@@ -27,7 +27,7 @@ def compare_report(teams: Sequence[Standings], games: int, seed: int, plots: boo
     return Report("Comparison", blocks)
 
 
-def standings_table(name: str | None, standings: Standings) -> Table:
+def _standings_table(name: str, standings: Standings) -> Table:
     is_race = standings.setup.rules.can_be_won
     figures = ["win_rate", "median_win_ticks", "best_win_ticks"] if is_race else []
     figures += (
@@ -60,7 +60,7 @@ def estimate(result: Evaluation, figure: str) -> Any:
 
 def _section(standings: Standings, suffix: str, plots: bool) -> Iterator[Block]:
     yield Heading(str(standings.setup), printed=True)
-    yield standings_table(f"standings{suffix}", standings)
+    yield _standings_table(f"standings{suffix}", standings)
     for failure in standings.failures.values():
         summary, _, traceback = failure.message.partition("\n")
         yield Text(summary, printed=True)

@@ -21,14 +21,14 @@ def sweep_report(findings: Findings) -> Report:
     blocks: list[Block] = [Text(plan.description)] if plan.description else []
     blocks.append(Text(method(findings), printed=True))
     blocks += _verdict([row for row in ranked if not row.variant.is_yardstick])
-    blocks.append(summary_table(None, ranked[:MOST_ROWS_PRINTED] if long else findings.all, True))
+    blocks.append(summary_table(ranked[:MOST_ROWS_PRINTED] if long else findings.all, True))
     if long:
         blocks.append(Text(f"These are the best {MOST_ROWS_PRINTED} of {len(ranked):,}.", True))
     blocks += problems(findings.all)
     if any(finding.count("ok") for finding in ranked):
         blocks += _plots(findings, ranked)
     if long:
-        blocks += [Heading("Every variant"), summary_table(None, findings.all)]
+        blocks += [Heading("Every variant"), summary_table(findings.all)]
     shared = _common([finding.variant.trials[0].identity for finding in findings.variants])
     shared.pop("seed")
     blocks += [
@@ -69,7 +69,7 @@ def best_first(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(findings, key=standing)
 
 
-def summary_table(name: str | None, findings: Sequence[Finding], printed: bool = False) -> Table:
+def summary_table(findings: Sequence[Finding], printed: bool = False) -> Table:
     figures = headline(findings)
     timed = "median_win_ticks" in figures
     record = "best_win_ticks" if timed else "max_score"
@@ -85,7 +85,7 @@ def summary_table(name: str | None, findings: Sequence[Finding], printed: bool =
     caption = f"{column(record).title} is the best single game of any seed."
     caption += " Median win counts only the seeds that won a game." * timed
     columns: list[Column | str] = ["Variant", *map(column, (*figures, record)), "Trials"]
-    return Table(name, columns, rows, caption, printed)
+    return Table(None, columns, rows, caption, printed)
 
 
 def problems(findings: Sequence[Finding]) -> list[Block]:

@@ -15,10 +15,10 @@ MAX_CAPTION = 36
 
 
 class Playback:
-    def __init__(self, timeline: Timeline, caption: str, pilot: Pilot | None = None) -> None:
+    def __init__(self, timeline: Timeline, caption: str) -> None:
         self.timeline = timeline
         self.caption = caption
-        self.pilot = pilot
+        self.pilot: Pilot | None = None
         self.time = 0.0
         """In ticks. Between two whole ones, the scene is on its way from one to the next."""
         self.speed = 1.0

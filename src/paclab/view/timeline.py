@@ -6,7 +6,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
-from paclab.games.game import Game, states_of
+from paclab.games.game import Game
 from paclab.games.position import Tile
 from paclab.games.records import GHOST_POINTS, POWER_PILL_POINTS
 from paclab.games.setup import Setup
@@ -94,4 +94,4 @@ class Timeline:
         return bisect_right(self._prizes, tick, key=attrgetter("tick"))
 
     def _deaths_and_level(self) -> tuple[int, int]:
-        return states_of(self.end)["deaths"].item(), self.end.level
+        return self.end.deaths, self.end.level

@@ -83,11 +83,11 @@ def _see_ghost(
         to_site = way_length(routes, state, direction, world.tile[site])
         inputs.power_lead = span(ghost_time(approach, routes, world.tile[site]) - to_site, HORIZON)
     if world.game != MSPACMAN:
-        _see_mode(inputs, world, state, ghost, following)
+        _see_mode(inputs, world, ghost, following)
 
 
 @inlined
-def _see_mode(inputs: Record, world: Record, state: Record, ghost: Record, following: int) -> None:
+def _see_mode(inputs: Record, world: Record, ghost: Record, following: int) -> None:
     inputs.mode_ending = nearness(ghost.mode_timer * pace(world), WIDE)
     if ghost.scattering:
         to_target = plain_length(world, ghost.target, following)

@@ -37,7 +37,7 @@ def plans(quick: bool, seeds: int | None) -> dict[str, Plan]:
 def report(findings: dict[str, Findings], quick: bool) -> Report:
     found = findings["thesis"]
     blocks: list[Block] = [Text(QUICK_WARNING, printed=True)] if quick else []
-    blocks += [Text(method(found), printed=True), summary_table(None, found.all, printed=True)]
+    blocks += [Text(method(found), printed=True), summary_table(found.all, printed=True)]
     blocks += problems(found.all)
     blocks += [Heading("Table 5.1"), _table(found), Text(CAVEATS, printed=True)]
     blocks += [Heading("The thesis's conclusions"), _claims(found)]
