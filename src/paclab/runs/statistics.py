@@ -19,6 +19,11 @@ class Estimate(NamedTuple):
     value: float
     ci95: Interval | None = None
 
+    @property
+    def bounds(self) -> Interval:
+        """The interval; without one, the value at both ends."""
+        return self.ci95 or (self.value, self.value)
+
     @staticmethod
     def of_mean(values: ArrayLike) -> "Estimate | None":
         values = np.asarray(values, float)

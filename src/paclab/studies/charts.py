@@ -14,7 +14,7 @@ from matplotlib.ticker import EngFormatter, NullLocator
 from paclab.runs.statistics import Estimate
 from paclab.studies.findings import Finding
 from paclab.studies.measures import column
-from paclab.studies.plan import label, spelt
+from paclab.studies.plan import spelt
 from paclab.view.plots import COLOURS, GREY, add_legend, literal, number_ticks, panels, row_panels
 
 EVEN_SPACING = 0.4
@@ -68,8 +68,7 @@ def response(
     findings = [finding for finding in findings if factor in finding.variant.values]
     lines = defaultdict(list)
     for finding in findings:
-        others = {key: value for key, value in finding.variant.values.items() if key != factor}
-        lines[label(others)].append(finding)
+        lines[finding.variant.label_without(factor)].append(finding)
     values = [finding.variant.values[factor] for finding in findings]
     places = _places(values + [key for marked in (published or {}).values() for key in marked])
     dodge = DODGE * (max(places.values(), default=0) - min(places.values(), default=0))
@@ -113,7 +112,7 @@ def interval_rows(
     """Draw estimate `y` of a figure on row `y`."""
     known = [(y, estimate) for y, estimate in enumerate(estimates) if estimate is not None]
     rows, inks = [y for y, _ in known], [colours[y] for y, _ in known]
-    bounds = [_bounds(estimate) for _, estimate in known]
+    bounds = [estimate.bounds for _, estimate in known]
     axes.hlines(rows, [b[0] for b in bounds], [b[1] for b in bounds], colors=inks, linewidth=2)
     axes.scatter([estimate.value for _, estimate in known], rows, color=inks, zorder=2)
     axes.set_xlabel(literal(column(figure).title))
@@ -137,12 +136,8 @@ def _line(
     estimates = [finding.estimate(figure) or gap for _, finding in points]
     means = [estimate.value for estimate in estimates]
     axes.plot(places, means, "o-", color=colour, markersize=4, label=literal(name))
-    lows, highs = zip(*map(_bounds, estimates), strict=True)
+    lows, highs = zip(*(estimate.bounds for estimate in estimates), strict=True)
     axes.vlines(places, lows, highs, color=colour, alpha=0.6)
-
-
-def _bounds(estimate: Estimate) -> tuple[float, float]:
-    return estimate.ci95 or (estimate.value, estimate.value)
 
 
 def _places(values: Sequence[Any]) -> dict[str, float]:

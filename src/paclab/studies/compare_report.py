@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from paclab.runs.results import Evaluation
-from paclab.runs.statistics import Estimate
-from paclab.studies.measures import SHARE, WHOLE, column
+from paclab.studies.measures import SHARE, WHOLE, column, estimate
 from paclab.studies.report import Block, Code, Column, Heading, Plot, Report, Table, Text
 from paclab.studies.standings import Standings
 
@@ -45,17 +44,6 @@ def _standings_table(name: str, standings: Standings) -> Table:
             rows.append([None, agent, *(None for _ in figures), failure.status])
     order = "share of wins, then median win, then mean score" if is_race else "mean score"
     return Table(name, columns, rows, f"Ranked by {order}.", printed=True)
-
-
-def estimate(result: Evaluation, figure: str) -> Any:
-    """One of an evaluation's figures, as an `Estimate` if it has an interval."""
-    value = getattr(result, figure)
-    if value is None:
-        return None
-    if figure in ("mean_score", "mean_ticks"):
-        return Estimate.of_mean(result.scores if figure == "mean_score" else result.ticks)
-    has_interval = figure in ("win_rate", "median_win_ticks")
-    return Estimate(value, getattr(result, f"{figure}_ci95")) if has_interval else value
 
 
 def _section(standings: Standings, suffix: str, plots: bool) -> Iterator[Block]:

@@ -97,8 +97,7 @@ class Finding:
             places, values = zip(*points[place], strict=True)
             estimate = _mean(values, figure)
             assert estimate is not None
-            low, high = estimate.ci95 or (estimate.value, estimate.value)
-            point = float(np.mean(places)), estimate.value, low, high
+            point = float(np.mean(places)), estimate.value, *estimate.bounds
             for column, number in zip(curve, point, strict=True):
                 column.append(number)
         return curve

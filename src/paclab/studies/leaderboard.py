@@ -18,9 +18,8 @@ from paclab.runs.replay import Replay
 from paclab.runs.results import Evaluation
 from paclab.runs.statistics import Estimate, median_interval
 from paclab.settings import whole_number
-from paclab.studies.compare_report import estimate
 from paclab.studies.isolation import Failure
-from paclab.studies.measures import WHOLE, column
+from paclab.studies.measures import WHOLE, column, estimate
 from paclab.studies.report import PAGE, Block, Column, Heading, Report, Table, Text
 from paclab.studies.standings import Standings
 from paclab.view.progress import show_progress

@@ -1,8 +1,11 @@
-"""How each figure is named and written, and which way is better."""
+"""How each figure is named, estimated and written, and which way is better."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from paclab.games.setup import Setup
+from paclab.runs.results import Evaluation
+from paclab.runs.statistics import Estimate
 from paclab.studies.report import Column
 from paclab.studies.trial import TRAINING_FIGURES, Trial
 
@@ -45,3 +48,14 @@ def applies(figure: str, trial: Trial) -> bool:
 
 def are_races(setups: Iterable[Setup]) -> bool:
     return any(setup.rules.can_be_won for setup in setups)
+
+
+def estimate(result: Evaluation, figure: str) -> Any:
+    """One of an evaluation's figures, as an `Estimate` if it has an interval."""
+    value = getattr(result, figure)
+    if value is None:
+        return None
+    if figure in ("mean_score", "mean_ticks"):
+        return Estimate.of_mean(result.scores if figure == "mean_score" else result.ticks)
+    has_interval = figure in ("win_rate", "median_win_ticks")
+    return Estimate(value, getattr(result, f"{figure}_ci95")) if has_interval else value

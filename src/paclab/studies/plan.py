@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,39 +11,21 @@ from typing import Any
 from pydantic import Field
 
 from paclab.errors import PaclabError
-from paclab.files import PathLike, blaming, read_toml
-from paclab.games.dice import MAX_SEED
+from paclab.files import blaming
 from paclab.games.setup import Setup
 from paclab.mazes.builtin import MAZE_NAMES
 from paclab.runs.recipe import overlaid
-from paclab.settings import whole_number
 from paclab.studies.factors import TrialMaker, TrialWishes, flattened, short_name, with_values
+from paclab.studies.study_file import (
+    MAX_TRIALS,
+    Source,
+    StudyFile,
+    check_factors,
+    check_role,
+    read_source,
+    trial_wishes,
+)
 from paclab.studies.trial import Trial
-
-MAX_TRIALS = 10_000
-
-Source = PathLike | Mapping[str, Any]
-"""A TOML file, or the same keys as a dictionary."""
-
-
-class StudyFile(TrialWishes):
-    """The keys that sweep and tune files share."""
-
-    title: str = ""
-    description: str = ""
-    seeds: Any = 3
-    """How many training seeds, counted up from `seed`; or a list of them."""
-
-    def seed_list(self) -> list[int]:
-        seeds = self.seeds
-        if not isinstance(seeds, list | tuple | range):
-            seeds = range(self.seed, self.seed + whole_number("seeds", seeds, 1, MAX_TRIALS))
-        if not seeds or len(seeds) > MAX_TRIALS:
-            raise PaclabError(f"seeds must list from 1 to {MAX_TRIALS:,} seeds")
-        checked = [whole_number("each of the seeds", seed, 0, MAX_SEED) for seed in seeds]
-        if len(set(checked)) < len(checked):
-            raise PaclabError(f"seeds = {checked!r:.80} lists a seed twice")
-        return checked
 
 
 class SweepFile(StudyFile):
@@ -74,6 +56,10 @@ class Variant:
     def setup(self) -> Setup:
         return self.trials[0].setup
 
+    def label_without(self, factor: str) -> str:
+        """Its other values in words: the line that it lies on in a plot against this key."""
+        return label({key: value for key, value in self.values.items() if key != factor})
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -98,17 +84,6 @@ class Plan:
     @property
     def trials(self) -> list[Trial]:
         return [trial for variant in self.variants for trial in variant.trials]
-
-
-def read_source(source: Source, name: str) -> tuple[dict[str, Any], Path]:
-    """A study's keys and its file. A dictionary counts as a file `name` in the current folder."""
-    if isinstance(source, Mapping):
-        return dict(source), Path(name)
-    return read_toml(source), Path(source)
-
-
-def trial_wishes(keys: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: keys[key] for key in TrialWishes.model_fields.keys() & keys.keys() - {"seed"}}
 
 
 def label(values: Mapping[str, Any]) -> str:
@@ -202,11 +177,6 @@ def _named(
         yield name, overlaid({key: base[key] for key in base.keys() - foreign}, wishes)
 
 
-def check_role(wish: TrialWishes) -> None:
-    if wish.agent is not None and (wish.learner is not None or wish.start is not None):
-        raise PaclabError("an `agent` only plays. To train it further, name it as `start` instead")
-
-
 def _choices(
     grid: Mapping[str, list[Any]], singles: Mapping[str, list[Any]]
 ) -> Iterator[tuple[str | None, dict[str, Any]]]:
@@ -229,15 +199,6 @@ def _lists(section: str, factors: Mapping[str, Any]) -> dict[str, list[Any]]:
             raise PaclabError(f"{section}.{key} lists a value twice")
         lists[key] = list(values)
     return lists
-
-
-def check_factors(factors: Sequence[str], fixed: Container[str] = ()) -> None:
-    names = list(map(short_name, factors))
-    for name in names:
-        if names.count(name) > 1:
-            raise PaclabError(f"{name} is varied twice: keep one of the two")
-        if name in fixed:
-            raise PaclabError(f"{name} is varied by the sweep, so it cannot be set as well")
 
 
 def _check_size(trials: int) -> None:

@@ -18,18 +18,18 @@ from paclab.studies.extras import import_extra
 from paclab.studies.factors import TrialMaker, flattened, short_name, with_values
 from paclab.studies.findings import Finding
 from paclab.studies.measures import LOWER_IS_BETTER, applies
-from paclab.studies.plan import (
+from paclab.studies.plan import Variant
+from paclab.studies.ranges import read_range
+from paclab.studies.runner import Runner
+from paclab.studies.study_file import (
     MAX_TRIALS,
     Source,
     StudyFile,
-    Variant,
     check_factors,
     check_role,
     read_source,
     trial_wishes,
 )
-from paclab.studies.ranges import read_range
-from paclab.studies.runner import Runner
 from paclab.studies.trial import FIGURES, Trial
 from paclab.view.progress import Report
 

@@ -8,11 +8,12 @@ from typing import Any
 from paclab.files import PathLike
 from paclab.runs.folder import RUNS
 from paclab.studies.findings import Finding, Findings, by_name
-from paclab.studies.plan import Plan, Source
+from paclab.studies.plan import Plan
 from paclab.studies.report import PAGE, Report
 from paclab.studies.runner import open_runner
+from paclab.studies.study_file import Source
 from paclab.studies.sweep_report import sweep_report
-from paclab.studies.tidy import TIDY_FILES, summary_rows, write_tidy
+from paclab.studies.tidy import TIDY_FILES, summary_rows, trial_rows, write_tidy
 from paclab.version import __version__
 from paclab.view.progress import show_progress
 
@@ -31,7 +32,7 @@ class Study:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """One row a trial, as in trials.csv."""
-        return [{"sweep": key} | row for key, found in self.sweeps.items() for row in found.rows]
+        return trial_rows(self.sweeps)
 
     @property
     def findings(self) -> list[Finding]:
@@ -47,11 +48,7 @@ class Study:
             "report": str(self.folder / PAGE),
             "trials_run": self.trials_run,
             "trials_found": self.trials_found,
-            "summary": [
-                {"sweep": key} | row
-                for key, found in self.sweeps.items()
-                for row in summary_rows(found)
-            ],
+            "summary": summary_rows(self.sweeps),
             "rows": self.rows,
             "paclab_version": __version__,
         }

@@ -7,7 +7,6 @@ import tomli_w
 
 from paclab.studies.findings import Finding, Findings, paired_lead
 from paclab.studies.measures import are_races, column
-from paclab.studies.plan import label
 from paclab.studies.report import Block, Code, Column, Heading, Plot, Report, Table, Text, in_words
 
 MOST_ROWS_PLOTTED = 30
@@ -128,9 +127,11 @@ def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
 
     for factor in findings.factors:
         varied = [row for row in ranked if factor in row.variant.values]
-        lines = list(dict.fromkeys(_others(row, factor) for row in varied))
+        lines = list(dict.fromkeys(row.variant.label_without(factor) for row in varied))
         kept = set(lines[:MOST_LINES])
-        shown = [row for row in findings.varying(factor) if _others(row, factor) in kept]
+        shown = [
+            row for row in findings.varying(factor) if row.variant.label_without(factor) in kept
+        ]
         caption = "Test games, with 95% intervals across seeds." + _only(lines[:MOST_LINES], lines)
         marks = charts.yardstick_marks(_yardsticks_of(shown, findings), figures)
         yield Heading(f"The effect of {factor}")
@@ -155,10 +156,6 @@ def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
 def _yardsticks_of(shown: Sequence[Finding], findings: Findings) -> list[Finding]:
     setups = {finding.variant.setup for finding in shown}
     return [row for row in findings.yardsticks if row.variant.setup in setups][:MOST_LINES]
-
-
-def _others(finding: Finding, factor: str) -> str:
-    return label({key: value for key, value in finding.variant.values.items() if key != factor})
 
 
 def _only(shown: Sequence[Any], everything: Sequence[Any]) -> str:

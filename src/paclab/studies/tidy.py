@@ -17,9 +17,7 @@ TIDY_FILES = ("trials.csv", "summary.csv", "curves.csv")
 
 def write_tidy(folder: Path, sweeps: Mapping[str, Findings]) -> None:
     """The column `sweep` tells several sweeps apart."""
-    tables = {"trials": _trials, "summary": summary_rows}
-    for name, rows_of in tables.items():
-        rows = [{"sweep": key} | row for key, found in sweeps.items() for row in rows_of(found)]
+    for name, rows in {"trials": trial_rows(sweeps), "summary": summary_rows(sweeps)}.items():
         header = list(dict.fromkeys(key for row in rows for key in row))
         write_csv(
             folder / f"{name}.csv", header, ([_plain(r.get(k)) for k in header] for r in rows)
@@ -34,7 +32,15 @@ def write_tidy(folder: Path, sweeps: Mapping[str, Findings]) -> None:
     write_csv(folder / "curves.csv", ("sweep", "variant", "seed", *Metrics._fields), points)
 
 
-def summary_rows(findings: Findings) -> Iterator[Row]:
+def trial_rows(sweeps: Mapping[str, Findings]) -> list[Row]:
+    return [{"sweep": key} | row for key, found in sweeps.items() for row in found.rows]
+
+
+def summary_rows(sweeps: Mapping[str, Findings]) -> list[Row]:
+    return [{"sweep": key} | row for key, found in sweeps.items() for row in _estimates(found)]
+
+
+def _estimates(findings: Findings) -> Iterator[Row]:
     factors, figures = findings.factors, findings.figures
     for finding in findings.all:
         for figure in figures:
@@ -49,10 +55,6 @@ def summary_rows(findings: Findings) -> Iterator[Row]:
                     "ci95_low": low,
                     "ci95_high": high,
                 }
-
-
-def _trials(findings: Findings) -> list[Row]:
-    return findings.rows
 
 
 def _plain(value: Any) -> Any:

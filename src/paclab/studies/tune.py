@@ -13,10 +13,11 @@ from paclab.runs.folder import RUNS
 from paclab.runs.statistics import Estimate
 from paclab.studies.factors import short_name, with_values
 from paclab.studies.findings import Findings, paired_lead
-from paclab.studies.plan import Plan, Source
+from paclab.studies.plan import Plan
 from paclab.studies.report import PAGE, Report
 from paclab.studies.runner import open_runner
 from paclab.studies.search import Candidate, Space, import_optuna, search
+from paclab.studies.study_file import Source
 from paclab.studies.tidy import TIDY_FILES, write_tidy
 from paclab.studies.tune_report import BEST_FILE, STARTING, TUNED, tune_report
 from paclab.version import __version__

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from paclab.runs.statistics import Estimate
-from paclab.studies.findings import Findings
+from paclab.studies.findings import Findings, paired_lead
 from paclab.studies.measures import WHOLE, column
 from paclab.studies.plan import Plan
 from paclab.studies.report import Block, Column, Heading, Plot, Report, Table, Text
@@ -72,9 +70,7 @@ def _agreement(ours: Estimate | None, theirs: float) -> str:
 def _claims(found: Findings) -> Table:
     rows = []
     for claim in published.CLAIMS:
-        higher, lower = (found[name].samples(claim.figure) for name in (claim.higher, claim.lower))
-        is_paired = len(higher) == len(lower) == len(found.plan.seeds)
-        lead = Estimate.of_mean(np.subtract(higher, lower)) if is_paired else None
+        lead = paired_lead(found[claim.higher], found[claim.lower], claim.figure)
         verb = "outscores" if claim.figure == "mean_score" else "outlives"
         rows.append([claim.section, f"{claim.higher} {verb} {claim.lower}", lead, _verdict(lead)])
     columns: list[Column | str] = ["Section", "Claim", Column("Lead here", WHOLE), "Verdict"]
