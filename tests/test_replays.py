@@ -12,7 +12,7 @@ import paclab
 from paclab import PaclabError, Replay
 from paclab.games.setup import Setup
 from paclab.runs.match import Match
-from paclab.runs.replay import read_actions, write_actions
+from paclab.runs.notation import read_actions, write_actions
 
 FIXTURES = Path(__file__).parent / "fixtures"
 DRAWING = "%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n"

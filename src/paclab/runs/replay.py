@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import count, groupby
+from itertools import count
 from pathlib import Path
 from pkgutil import resolve_name
 from textwrap import wrap
@@ -20,6 +20,7 @@ from paclab.games.dice import MAX_SEED
 from paclab.games.game import Game
 from paclab.games.setup import Setup
 from paclab.mazes.directions import ActionLike, as_direction
+from paclab.runs.notation import check_length, read_actions, write_actions
 from paclab.settings import Settings
 from paclab.version import __version__
 
@@ -28,12 +29,8 @@ SUFFIX = ".json"
 REPLAYS = Path("replays")
 """The folder for replays, unless another is named."""
 MAX_BYTES = 5 * MEGABYTE
-MAX_TICKS = 1_000_000
 MAX_NAME = 200
 
-LETTERS = "URDL"
-"""Each action's letter. `L12` is left for twelve ticks."""
-RUN = re.compile(rf"([{LETTERS}])([0-9]{{0,9}})(?![0-9])|(\S{{1,20}})", re.IGNORECASE | re.ASCII)
 LINE_WIDTH = 72
 
 Whole = Annotated[int, Strict(), Field(ge=0, le=MAX_SEED)]
@@ -202,7 +199,7 @@ class Replay:
         return [aid.value for aid in Aid if aid in self.aids]
 
     def _text(self) -> str:
-        _check_length(len(self.actions))
+        check_length(len(self.actions))
         return json.dumps(self.as_dict(), indent=2) + "\n"
 
     def __repr__(self) -> str:
@@ -240,27 +237,6 @@ class _ReplayFile(Settings):
     actions: str | list[str]
 
 
-def write_actions(actions: bytes) -> str:
-    runs = ((LETTERS[action], len(list(run))) for action, run in groupby(actions))
-    return " ".join(f"{letter}{length}" for letter, length in runs)
-
-
-def read_actions(text: str) -> bytes:
-    """The actions that a text such as "L12 U4 R" stands for."""
-    actions = bytearray()
-    for run in RUN.finditer(text):
-        letter, digits, other = run.groups()
-        if other:
-            raise PaclabError(
-                f"the actions hold {other!r} after tick {len(actions):,}: write U, R, D or L "
-                f"and a number of ticks, as in L12 U4"
-            )
-        length = int(digits or 1)
-        _check_length(len(actions) + length)
-        actions += bytes([LETTERS.index(letter.upper())]) * length
-    return bytes(actions)
-
-
 def _play(game: Game, actions: Iterable[ActionLike]) -> bytes:
     """Play up to the end of the actions or of the game. Returns those that were played."""
     played = bytearray()
@@ -270,11 +246,6 @@ def _play(game: Game, actions: Iterable[ActionLike]) -> bytes:
         game.step(action)
         played.append(action)
     return bytes(played)
-
-
-def _check_length(ticks: int) -> None:
-    if ticks > MAX_TICKS:
-        raise PaclabError(f"too long for a replay (the limit is {MAX_TICKS:,} ticks)")
 
 
 def _checksum(actions: bytes) -> str:

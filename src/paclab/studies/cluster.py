@@ -9,7 +9,7 @@ from typing import Any, Self
 from paclab.errors import PaclabError
 from paclab.studies.extras import import_extra
 from paclab.studies.trial import Product, Trial, failure, run_trial
-from paclab.studies.workers import OnProduct, OnProgress, Workers
+from paclab.studies.workers import OnProduct, OnWork, Workers
 
 CONNECT_SECONDS = 10
 
@@ -34,7 +34,7 @@ class Cluster(Workers):
     def __exit__(self, *_: object) -> None:
         self.client.close()
 
-    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_progress: OnProgress) -> None:
+    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_work: OnWork) -> None:
         if trials and not self.client.nthreads():
             print(f"Waiting for a worker to join {self.address}", file=sys.stderr)
         # If a worker dies, the scheduler gives its trials to the others.
@@ -43,7 +43,7 @@ class Cluster(Workers):
         for done, future in enumerate(self.dask.as_completed(futures, loop=self.client.loop), 1):
             on_product(waiting[future], self._fetch(future))
             future.release()
-            on_progress(done)
+            on_work(done)
 
     def _fetch(self, future: Any) -> Product:
         with suppress(OSError, CancelledError):

@@ -25,7 +25,7 @@ from paclab.studies.report import PAGE, Report
 from paclab.studies.standings import Difference, Standings
 from paclab.studies.trial import Stopped
 from paclab.version import __version__
-from paclab.view import progress as display
+from paclab.view.progress import Reporter, show_progress
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,7 +116,7 @@ def compare(
     setups = shared_setups(entrants, ghosts, game=game, maze=maze, rules=rules)
     folder, jobs = None if out is None else Path(out), job_count(jobs)
     with claimed(folder, overwrite):
-        with display.show_progress("Comparing", progress) as report:
+        with show_progress("Comparing", progress) as report:
             standings = _Contest(entrants, setups, games, seed, timeout, jobs, report).play()
         comparison = Comparison(games, seed, standings, folder)
         if folder is not None:
@@ -133,7 +133,7 @@ class _Contest:
         seed: int,
         timeout: float | None,
         jobs: int,
-        report: display.Report,
+        report: Reporter,
     ) -> None:
         self.entrants, self.setups, self.games, self.seed = entrants, setups, games, seed
         self.timeout, self.jobs, self.report = timeout, jobs, report

@@ -8,7 +8,7 @@ from paclab.files import PathLike
 from paclab.studies.store import TrialStore
 from paclab.studies.trial import Outcome, Product, Trial
 from paclab.studies.workers import Workers, open_workers
-from paclab.view.progress import Report
+from paclab.view.progress import Reporter
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Runner:
     trials_run: int = 0
     trials_found: int = 0
 
-    def outcomes(self, trials: Sequence[Trial], report: Report) -> dict[str, Outcome]:
+    def outcomes(self, trials: Sequence[Trial], report: Reporter) -> dict[str, Outcome]:
         """Each trial's outcome, by its key. Trials with the same settings are run once."""
         distinct = {trial.key: trial for trial in sorted(trials, key=lambda t: t.keep_agent)}
         known = {key: found for key, trial in distinct.items() if (found := self.store.find(trial))}

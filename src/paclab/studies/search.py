@@ -31,7 +31,7 @@ from paclab.studies.study_file import (
     trial_wishes,
 )
 from paclab.studies.trial import FIGURES, Trial
-from paclab.view.progress import Report
+from paclab.view.progress import Reporter
 
 SAMPLER_SEEDS = 2**32
 
@@ -123,7 +123,7 @@ def import_optuna() -> Any:
     return import_extra("optuna", "tune", "paclab tune")
 
 
-def search(space: Space, runner: Runner, report: Report) -> list[Candidate]:
+def search(space: Space, runner: Runner, report: Reporter) -> list[Candidate]:
     """Try the candidates.
 
     The sampler is seeded and is told the outcomes in a fixed order. So a second run proposes the

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,7 +17,7 @@ from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
 from paclab.games.setup import Setup
 from paclab.jit import PACKAGE
-from paclab.runs.evaluation import run_evaluation
+from paclab.runs.evaluation import OnProgress, run_evaluation
 from paclab.runs.recipe import Recipe
 from paclab.runs.training import Metrics, Training
 from paclab.settings import Settings
@@ -166,7 +165,7 @@ class Trial:
         return hashlib.sha256(text.encode()).hexdigest()[:KEY_DIGITS]
 
 
-def run_trial(trial: Trial, on_progress: Callable[[float], None] = lambda share: None) -> Product:
+def run_trial(trial: Trial, on_progress: OnProgress = lambda share: None) -> Product:
     """Whatever goes wrong is told in the outcome. `on_progress` may raise `Stopped`."""
     training = None
     try:
@@ -193,7 +192,7 @@ def failure(error: BaseException) -> Outcome:
 
 
 def _test(
-    trial: Trial, agent: Agent, training: Training | None, on_progress: Callable[[float], None]
+    trial: Trial, agent: Agent, training: Training | None, on_progress: OnProgress
 ) -> Product:
     evaluation = run_evaluation(
         agent,

@@ -9,13 +9,13 @@ from paclab.runs.evaluation import job_count
 from paclab.studies.trial import Product, Stopped, Trial, run_trial
 
 OnProduct = Callable[[Trial, Product], None]
-OnProgress = Callable[[float], None]
+OnWork = Callable[[float], None]
 """Told how many trials' worth of work is done."""
 
 
 class Workers(ABC):
     @abstractmethod
-    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_progress: OnProgress) -> None:
+    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_work: OnWork) -> None:
         """Run the trials, and hand over each one's product as soon as it is ready."""
 
 
@@ -36,7 +36,7 @@ class Threads(Workers):
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
 
-    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_progress: OnProgress) -> None:
+    def run(self, trials: Sequence[Trial], on_product: OnProduct, on_work: OnWork) -> None:
         from joblib import Parallel, delayed
 
         stopping, lock = threading.Event(), threading.Lock()
@@ -51,7 +51,7 @@ class Threads(Workers):
                     if stopping.is_set():
                         raise Stopped
                     shares[trial] = share
-                    on_progress(finished + sum(shares.values()))
+                    on_work(finished + sum(shares.values()))
 
             note(0)
             product = run_trial(trial, note)

@@ -9,6 +9,7 @@ from typing import IO
 
 from PIL import Image
 
+from paclab.runs.evaluation import OnProgress
 from paclab.runs.replay import Replay
 from paclab.view.gif import Frame, write_gif
 from paclab.view.notes import film_notes
@@ -39,7 +40,7 @@ def write_film(
     *,
     tile: int | None = None,
     frames: int = FRAMES,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> None:
     """Film some spans of ticks, one after the other, at the playback's speed."""
     seconds = sum(map(len, spans)) / playback.ticks_per_second / playback.speed

@@ -12,13 +12,13 @@ REFRESH_SECONDS = 0.2
 LINE_SECONDS = 10.0
 
 
-class Report(Protocol):
+class Reporter(Protocol):
     def __call__(self, share: float, note: Callable[[], str] = ...) -> None:
         """Say how much is done. `note` is only called when something is shown."""
 
 
 @contextmanager
-def show_progress(title: str, enabled: bool = True) -> Iterator[Report]:
+def show_progress(title: str, enabled: bool = True) -> Iterator[Reporter]:
     display = _Display(title)
     try:
         yield display.report if enabled else lambda share, note=str: None
