@@ -60,6 +60,11 @@ Jobs = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 
 
+def overwriting(what: str, panel: str | None = None) -> Any:
+    """The option `--overwrite`, for a command that writes a `what` to `--out`."""
+    return Option("--overwrite", help=f"Replace the {what} in --out.", rich_help_panel=panel)
+
+
 def assignments(texts: list[str] | None) -> dict[str, str]:
     """`["lives=1"]` as `{"lives": "1"}`. The setting's own type reads the text later."""
     values = {}
@@ -79,7 +84,11 @@ def setup_options(
 
 def print_result(result: Any, as_json: bool) -> None:
     """Print anything that has `as_dict` and a readable `str`."""
-    print(json.dumps(result.as_dict(), indent=2, allow_nan=False) if as_json else result)
+    print(json_text(result.as_dict()) if as_json else result)
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, allow_nan=False)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:

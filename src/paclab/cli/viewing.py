@@ -20,7 +20,6 @@ Terminal = Annotated[
 Speed = Annotated[
     float, Option(metavar="X", help="Times the game's true speed.", rich_help_panel=SHOWN)
 ]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace the replay in --out.")]
 
 
 def showing(as_json: bool) -> AbstractContextManager[Any]:

@@ -34,9 +34,7 @@ def command(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write a report with plots, and CSV files.")
     ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the comparison in --out.")
-    ] = False,
+    overwrite: Annotated[bool, options.overwriting("comparison")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Let several agents play the same games, and rank them."""

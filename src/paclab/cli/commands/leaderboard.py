@@ -20,9 +20,7 @@ def command(
     out: Annotated[Path, Option(metavar="DIR", help="For the page and its CSV files.")] = Path(
         "runs/leaderboard"
     ),
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the leaderboard in --out.")
-    ] = False,
+    overwrite: Annotated[bool, options.overwriting("leaderboard")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Rank every built-in agent on both games, against every team."""

@@ -1,6 +1,5 @@
 """`paclab list`."""
 
-import json
 from typing import Annotated, Any
 
 from typer import Argument
@@ -21,7 +20,7 @@ def command(
 
     found = catalogue.overview() if topic is None else catalogue.details(topic, game)
     if as_json:
-        print(json.dumps(found, indent=2))
+        print(options.json_text(found))
     elif topic is None:
         _print_overview(found)
     else:

@@ -31,7 +31,7 @@ def command(
     out: Annotated[
         Path | None, Option(metavar="REPLAY", help="Save the best of your tries.")
     ] = None,
-    overwrite: viewing.Overwrite = False,
+    overwrite: Annotated[bool, options.overwriting("replay")] = False,
     terminal: viewing.Terminal = False,
     speed: viewing.Speed = 1,
     as_json: options.AsJson = False,

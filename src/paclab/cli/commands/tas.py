@@ -1,13 +1,12 @@
 """`paclab tas`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import paclab
-from paclab.cli import options, viewing
+from paclab.cli import options
 
 
 def command(
@@ -24,7 +23,7 @@ def command(
     guide: Annotated[
         str | None, Option(metavar="AGENT", help="A dqn agent, in place of the shipped one.")
     ] = None,
-    overwrite: viewing.Overwrite = False,
+    overwrite: Annotated[bool, options.overwriting("replay")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Search a speedrun's real future for its fastest win, and save it as a replay."""
@@ -43,6 +42,6 @@ def command(
     )
     path = out or replay.save_in(REPLAYS)
     if as_json:
-        print(json.dumps(summary(replay) | {"replay": str(path)}, indent=2))
+        print(options.json_text(summary(replay) | {"replay": str(path)}))
     else:
         print(f"{replay}\nSaved as {path}")

@@ -47,9 +47,7 @@ def command(
     resume: Annotated[
         bool, Option("--resume", help="Go on with a stopped run.", rich_help_panel=FOLDER)
     ] = False,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the run in --out.", rich_help_panel=FOLDER)
-    ] = False,
+    overwrite: Annotated[bool, options.overwriting("run", FOLDER)] = False,
     test_games: Annotated[
         int | None, Option(metavar="N", help="Games in the closing evaluation. By default 1000.")
     ] = None,

@@ -1,6 +1,5 @@
 """`paclab watch`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +26,7 @@ def command(
         Path | None,
         Option(metavar="FILE", dir_okay=False, help="Write FILE.gif, or FILE.json as a replay."),
     ] = None,
-    overwrite: viewing.Overwrite = False,
+    overwrite: Annotated[bool, options.overwriting("replay")] = False,
     terminal: viewing.Terminal = False,
     overlay: Annotated[
         bool | None,
@@ -72,4 +71,4 @@ def command(
             progress=True,
             **options.setup_options(game, ghosts, maze, rule),
         )
-    print(json.dumps(summary(replay), indent=2) if as_json else replay)
+    print(options.json_text(summary(replay)) if as_json else replay)
