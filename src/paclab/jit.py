@@ -50,7 +50,11 @@ def inlined(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """As `compiled`, and free to reorder floating-point work that meets no NaN. Never for rules."""
+    """As `compiled`, and free to reorder floating-point work that meets no NaN. Never for rules.
+
+    Numba hands that freedom down to any function that it first compiles for such a caller. So share
+    no floating-point arithmetic between these and code whose rounding matters.
+    """
     return _compile(function, forceinline=False, fastmath=True)
 
 

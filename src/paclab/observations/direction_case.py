@@ -88,6 +88,7 @@ def observe_directions(
 
 @inlined
 def _nearness(length: float, scale: float) -> float:
+    """Apart from that of `features`, which is `vectorised` and so may round otherwise."""
     return scale / (scale + max(length, 0))
 
 
