@@ -32,7 +32,7 @@ def positions(setup, games, every):
 
 def test_the_papers_maze_has_the_papers_scales():
     junctions = junctions_of(Setup.of())
-    assert (junctions.longest[0], junctions.count[0]) == (52, 34)
+    assert (junctions.longest[0], junctions.totals[0]) == (52, 34)
 
 
 def test_a_worked_position():

@@ -27,7 +27,7 @@ class JunctionTables(NamedTuple):
     """[maze, tile, rank]: the maze's tiles, from the nearest to the farthest."""
     longest: np.ndarray
     """[maze]: the steps of its longest shortest path."""
-    count: np.ndarray
+    totals: np.ndarray
     """[maze]: the junctions on its corridors."""
 
 
@@ -42,7 +42,7 @@ def junctions_of(setup: Setup) -> JunctionTables:
         nearest=np.arange(nodes, dtype=np.int16),
         tiles_by_distance=np.zeros((len(mazes), most_tiles, most_tiles), np.int16),
         longest=np.zeros(len(mazes), np.int64),
-        count=np.zeros(len(mazes), np.int64),
+        totals=np.zeros(len(mazes), np.int64),
     )
     for number, maze in enumerate(mazes):
         first, tiles, size = maze["first_node"], maze["tile_count"], maze["node_count"] + 1
@@ -75,7 +75,7 @@ def _fill_maze(worlds: np.ndarray, junctions: JunctionTables, number: int) -> No
     # Reading order, in which the first of two equally near junctions wins.
     for target in range(maze.first_node, maze.lair):
         if is_junction(world, target) and target < maze.first_node + maze.corridor_count:
-            junctions.count[number] += 1
+            junctions.totals[number] += 1
         for origin in range(maze.first_node, maze.lair):
             passed = _count_path(world, junctions.passed, origin, target)
             if passed == 1 and is_junction(world, target):

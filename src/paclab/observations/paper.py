@@ -168,7 +168,7 @@ def _write_ghosts(
         between = passed - is_junction(world, ghost.node)
         vector[first + DANGER_DISTANCE] = _share(steps, longest)
         vector[first + DANGER_APPROACHES] = ghost.heading == towards_him
-        vector[first + DANGER_JUNCTIONS] = _share(between, junctions.count[state.maze])
+        vector[first + DANGER_JUNCTIONS] = _share(between, junctions.totals[state.maze])
 
     # The race between the player and the nearest dangerous ghost, to the nearest junction.
     junction, span = junctions.nearest[tile], longest * world.node_length / TILE
