@@ -46,7 +46,7 @@ class ChampionSettings(Settings):
     budget: int | None = _plan_setting("budget", "Simulated moves for one plan.", 1_000_000)
     depth: int | None = _plan_setting("depth", "Moves in a plan.", 1000)
     commitment: int | None = _plan_setting("commitment", "Moves until it plans again.", 1000)
-    futures: int = Field(12, ge=0, le=10_000)
+    futures: int = Field(32, ge=0, le=10_000)
     """Sampled futures in which each move is checked for a way out."""
     horizon: int = Field(14, ge=1, le=100)
     """Moves for which a way out must last."""

@@ -9,14 +9,11 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.games.setup import Setup
 
-HURRIED = SHIPPED / "dqn-speedrun-hurried.safetensors"
-"""Trained with longer chases, so that it knows three chains in a row as search plays them."""
-
 
 def guide_for(setup: Setup, guide: Agent | PathLike | None) -> Dqn:
     """The user's `dqn` agent, or else the shipped one: the team's own if it has one."""
     if guide is None:
-        specialist = SHIPPED / f"dqn-{setup.game}-{setup.ghosts}.safetensors"
+        specialist = SHIPPED / f"guide-{setup.game}-{setup.ghosts}.safetensors"
         guide = specialist if specialist.exists() else "dqn"
     if guide == "dqn":
         guide = load("dqn", game=setup.game)
@@ -29,4 +26,4 @@ def guide_for(setup: Setup, guide: Agent | PathLike | None) -> Dqn:
 
 
 def tas_guides(setup: Setup, guide: Agent | PathLike | None) -> list[Dqn]:
-    return [guide_for(setup, each) for each in ((HURRIED, None) if guide is None else (guide,))]
+    return [guide_for(setup, each) for each in ((None, "dqn") if guide is None else (guide,))]
