@@ -22,7 +22,7 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_samples_run(page):
     shutil.copytree(ROOT / "examples", "examples")
-    namespace = {"__name__": "sample"}
+    namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
         exec(compile(block, str(page), "exec"), namespace)
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,7 +87,7 @@ def test_intervals_agree_with_scipy():
 def test_json_sums_up_the_csv(cli):
     arguments = ["eval", "random-forward", "--games", 200, "--rule", "goal=900", "--csv", "a.csv"]
     summary = json.loads(cli(*arguments, "--json").stdout)
-    with open("a.csv", newline="") as file:  # noqa: PTH123
+    with Path("a.csv").open(newline="") as file:
         rows = [{key: int(cell) for key, cell in row.items()} for row in csv.DictReader(file)]
     wins = [row["ticks"] for row in rows if row["won"]]
     assert [row["index"] for row in rows] == list(range(200))
@@ -95,6 +96,12 @@ def test_json_sums_up_the_csv(cli):
     assert summary["median_win_ticks"] == np.median(wins)
     assert summary["best_win_seconds"] == min(wins) / 13.5
     assert (summary["mean_level"], summary["rules"]["goal"]) == (None, 900)
+
+
+def test_csv_replaces_no_other_kind_of_file(cli):
+    Path("maze.txt").write_text("mine")
+    assert "is no .csv file" in cli("eval", "random", "--csv", "maze.txt", status=2).stderr
+    assert Path("maze.txt").read_text() == "mine"
 
 
 def test_one_game_of_mspacman_has_no_interval_and_no_wins(cli):
@@ -128,6 +135,8 @@ def test_a_mistake_is_one_message(cli, arguments, message):
 def test_python_raises_the_same_error():
     with pytest.raises(PaclabError, match="games must be a whole number"):
         paclab.evaluate("random", games=2.5)
+    with pytest.raises(PaclabError, match="A rule goes in rules="):
+        paclab.evaluate("random", lives=1)
 
 
 def test_list_names_what_can_be_used(cli):

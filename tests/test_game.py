@@ -98,7 +98,7 @@ def test_no_step_after_the_end(name):
     ("arguments", "message"),
     [
         ({"game": "mspacmen"}, "did you mean 'mspacman'"),
-        ({"ghosts": "legacy"}, "unknown speedrun ghost team 'legacy'"),
+        ({"ghosts": "legacy"}, "'legacy' is a ghost team of mspacman"),
         ({"maze": "E"}, "unknown maze"),
         ({"rules": {"live": 1}}, "did you mean 'lives'"),
         ({"rules": {"lives": 0}}, "lives = 0: should be greater than or equal to 1"),

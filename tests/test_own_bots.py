@@ -167,3 +167,10 @@ def test_the_examples_beat_random_play(example, games):
         for player in (bot, "random-forward")
     )
     assert theirs > 2 * random
+
+
+@pytest.mark.parametrize("game", ["speedrun", "mspacman"])
+def test_a_bot_that_only_asks_dqn_plays_as_dqn(game):
+    options = {"game": game, "games": 2, "rules": {"tick_limit": 600}}
+    asking = paclab.evaluate(lambda view: view.ask("dqn"), **options)
+    assert asking.results.tolist() == paclab.evaluate("dqn", **options).results.tolist()

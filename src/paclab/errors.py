@@ -14,8 +14,8 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> PaclabError:
     if not choices:
         return PaclabError(f"unknown {what} {name!r}: there are none to choose from")
     close = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    hint = f"did you mean {close[0]!r}? " if close else ""
-    return PaclabError(f"unknown {what} {name!r}: {hint}(choose from {', '.join(choices)})")
+    hint = f": did you mean {close[0]!r}?" if close else ""
+    return PaclabError(f"unknown {what} {name!r}{hint} (choose from {', '.join(choices)})")
 
 
 def pick(what: str, name: object, choices: Iterable[str]) -> str:

@@ -5,21 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
+from paclab.agents.agent import Agent, Player
+from paclab.agents.loading import load
+from paclab.files import PathLike
+from paclab.games.dice import MAX_SEED
 from paclab.games.game import Game, duplicate, states_of
 from paclab.games.position import Position
 from paclab.games.setup import Setup
+from paclab.mazes.directions import ACTIONS, Action
 from paclab.observations.observer import Observer, new_observer
 
 DICE_BITS = 64
 
 
 class Kit:
-    """What all the views of one game share: the bot's own chance, and observers."""
+    """What all the views of one game share: the bot's own chance, observers and advisers."""
 
     def __init__(self, setup: Setup, seed: int = 0, index: int = 0) -> None:
         self._setup = setup
         self._key = f"{seed}/{index}"
         self._observers: dict[str, Observer] = {}
+        self._advisers: dict[Agent | PathLike, Player] = {}
 
     @cached_property
     def draws(self) -> random.Random:
@@ -33,6 +39,12 @@ class Kit:
         if name not in self._observers:
             self._observers[name] = new_observer(name, self._setup)
         return self._observers[name]
+
+    def adviser(self, agent: Agent | PathLike) -> Player:
+        if agent not in self._advisers:
+            seed = self.futures.randrange(MAX_SEED)
+            self._advisers[agent] = load(agent, game=self._setup.game).player(self._setup, seed, 0)
+        return self._advisers[agent]
 
 
 class View(Position):
@@ -55,6 +67,10 @@ class View(Position):
         game = duplicate(self, Game)
         states_of(game)["dice"]["bits"] = self._kit.futures.getrandbits(DICE_BITS)
         return game
+
+    def ask(self, agent: Agent | PathLike) -> Action:
+        """What another agent, such as "dqn" or a run folder, would do here."""
+        return ACTIONS[self._kit.adviser(agent).act(self.simulate())]
 
     def observe(self, observation: str = "state", of: Position | None = None) -> np.ndarray:
         """`state`, `features`, `case` or `grid`, as the environments give it.

@@ -9,6 +9,13 @@ from paclab.games.setup import GAMES, Setup
 from paclab.mazes.builtin import MAZE_NAMES
 from paclab.settings import Settings
 
+BOUNDS = {
+    "minimum": "",
+    "exclusiveMinimum": "above ",
+    "maximum": "to ",
+    "exclusiveMaximum": "to below ",
+}
+
 
 def overview() -> dict[str, Any]:
     return {
@@ -56,5 +63,4 @@ def _range(schema: dict[str, Any]) -> str:
         return ", ".join(map(str, schema.get("enum") or [schema["const"]]))
     if schema.get("type") == "boolean":
         return "true, false"
-    words = {"minimum": "{:,}", "exclusiveMinimum": "above {:,}", "maximum": "to {:,}"}
-    return " ".join(text.format(schema[key]) for key, text in words.items() if key in schema)
+    return " ".join(f"{word}{schema[key]:,.16g}" for key, word in BOUNDS.items() if key in schema)

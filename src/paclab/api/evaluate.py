@@ -10,7 +10,7 @@ from paclab.agents.loading import AgentLike, load
 from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError, pick
 from paclab.files import PathLike
-from paclab.games.setup import Setup, SetupOptions
+from paclab.games.setup import Setup, SetupOptions, check_options
 from paclab.runs.evaluation import run_evaluation
 from paclab.runs.replay import REPLAYS
 from paclab.runs.results import Evaluation
@@ -69,6 +69,7 @@ def resolve(
     **options: Unpack[SetupOptions],
 ) -> tuple[Agent, Setup]:
     """The agent that is meant, and the setup that it is to play."""
+    check_options(options)
     loaded = load(agent, game=options.get("game"), preset=preset, settings=settings)
     return loaded, loaded.setup.but(**options)
 

@@ -10,7 +10,7 @@ from paclab.api.replays import check_free
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.games.game import Game
-from paclab.games.setup import Setup, SetupOptions
+from paclab.games.setup import Setup, SetupOptions, check_options
 from paclab.runs.interrupts import deferred_interrupt
 from paclab.runs.replay import Aid, Replay
 from paclab.view.progress import show_progress
@@ -35,6 +35,7 @@ def tas(
     `dqn` agent to use in place of the shipped one. The replay is saved as `out`, if that is given.
     Ctrl-C ends the search with its best so far.
     """
+    check_options(options)
     setup = Setup.of(**options)
     if not setup.rules.can_be_won:
         raise PaclabError(f"tas searches for the fastest win, and {setup.game} has none")

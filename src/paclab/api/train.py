@@ -11,7 +11,7 @@ from paclab.agents.loading import AgentLike
 from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write, blaming, write_json
-from paclab.games.setup import SetupOptions
+from paclab.games.setup import SetupOptions, check_options
 from paclab.runs.claims import locked
 from paclab.runs.evaluation import job_count, run_evaluation
 from paclab.runs.folder import RunFolder
@@ -82,6 +82,7 @@ def train(
     The folder is `out`, or a new one under `runs/`. `resume` takes up its run where it stopped;
     `overwrite` replaces it. `jobs` threads play the `test_games` closing games.
     """
+    check_options(options)
     wishes = overlaid(
         {} if config is None else read_wishes(config),
         {

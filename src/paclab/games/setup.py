@@ -35,6 +35,15 @@ class SetupOptions(TypedDict, total=False):
     rules: Mapping[str, Any] | None
 
 
+def check_options(options: Mapping[str, Any]) -> None:
+    """Refuse keywords that are no `SetupOptions`: most often a rule or a setting gone astray."""
+    for key in options.keys() - SetupOptions.__optional_keys__:
+        raise PaclabError(
+            f"unknown keyword {key!r}. A rule goes in rules={{...}}, and an agent's setting in "
+            f"settings={{...}}"
+        )
+
+
 @dataclass(frozen=True)
 class Setup:
     """A checked choice of game, ghost team, maze and rules. Make one with `Setup.of`."""
@@ -54,6 +63,9 @@ class Setup:
     ) -> "Setup":
         game = pick("game", DEFAULT_GAME if game is None else game, GAMES)
         teams = GAMES[game].teams
+        for other, other_rules in GAMES.items():
+            if other != game and ghosts in other_rules.teams:
+                raise PaclabError(f"{ghosts!r} is a ghost team of {other}: add --game {other}")
         return Setup(
             game=game,
             ghosts=pick(f"{game} ghost team", teams[0] if ghosts is None else ghosts, teams),

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -94,7 +94,7 @@ class _Threads:
         with ThreadPoolExecutor(len(self.brains)) as pool:
             try:
                 workers = [pool.submit(self._work, brain) for brain in self.brains]
-                while wait(workers, REPORT_SECONDS, FIRST_EXCEPTION).not_done:
+                while wait(workers, REPORT_SECONDS).not_done:
                     on_progress(self.games_done / len(self.results))
                 return sum(worker.result() for worker in workers)
             finally:

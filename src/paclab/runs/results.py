@@ -167,7 +167,8 @@ class Evaluation:
         return None if ticks is None else ticks / self.setup.rules.ticks_per_second
 
     def __repr__(self) -> str:
-        title = f"{self.agent}: {self.setup}, seed {self.seed}, {self.games:,} games"
+        title = f"{self.agent}: {self.setup}, seed {self.seed}, {self.games:,} game"
+        title += "s" * (self.games > 1)
         lines = {"Score": f"mean {self.mean_score:,.0f}{_within(self.score_ci95, ',.0f')}"}
         lines["Score"] += f", best {self.max_score:,}"
         if self._is_race:

@@ -32,6 +32,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Play whole games with an agent and report its scores."""
+    options.check_csv(csv)
     evaluation = paclab.evaluate(
         agent,
         games=games,

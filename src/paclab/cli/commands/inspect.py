@@ -42,6 +42,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Show an agent's kind, settings and origin, and look into a case base."""
+    options.check_csv(csv)
     names_a_game = bool(ghosts or maze or rule or seed or index)
     if tick is None and (replay or names_a_game):
         raise PaclabError("those options choose a position: say which tick with --tick")
