@@ -70,9 +70,9 @@ def test_a_toml_file_names_an_agent_with_settings():
 
 
 def test_a_shipped_agent_follows_the_game():
-    by_name = paclab.evaluate("dqn", game="mspacman", games=1, rules={"levels": 1})
-    loaded = paclab.evaluate(paclab.load("dqn"), game="mspacman", games=1, rules={"levels": 1})
-    assert by_name.mean_score == loaded.mean_score > 5000
+    by_name = paclab.evaluate("dqn", game="mspacman", games=4)
+    loaded = paclab.evaluate(paclab.load("dqn"), game="mspacman", games=4)
+    assert by_name.mean_score == loaded.mean_score > 45_000
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_an_edited_replay_is_saved_anew_and_says_so(cli):
         ({"format_version": 2}, "upgrade paclab"),
         ({"seed": -1}, "seed"),
         ({"seed": 1.5}, "seed"),
-        ({"ghosts": "legacy"}, "unknown speedrun ghost team"),
+        ({"ghosts": "legacy"}, "is a ghost team of mspacman"),
         ({"rules": {"lives": 0}}, "lives"),
         ({"actions": "L2 X4"}, "'X4' after tick 2"),
         ({"actions": "L999999999"}, "limit is 1,000,000 ticks"),

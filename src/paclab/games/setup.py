@@ -65,7 +65,7 @@ class Setup:
         teams = GAMES[game].teams
         for other, other_rules in GAMES.items():
             if other != game and ghosts in other_rules.teams:
-                raise PaclabError(f"{ghosts!r} is a ghost team of {other}: add --game {other}")
+                raise PaclabError(f"{ghosts!r} is a ghost team of {other}, but the game is {game}")
         return Setup(
             game=game,
             ghosts=pick(f"{game} ghost team", teams[0] if ghosts is None else ghosts, teams),
