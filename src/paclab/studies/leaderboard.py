@@ -44,8 +44,9 @@ class Leaderboard:
             f"Each agent played the first games of seed {self.seed} with its default settings. In "
             f"brackets are 95% confidence intervals. CPU time includes the game's own."
         )
-        blocks: list[Block] = [Text(method, printed=True), Heading("Live play", printed=True)]
-        blocks += map(_live_table, self.live)
+        blocks: list[Block] = [Text(method, printed=True)]
+        for standings in self.live:
+            blocks += Heading(f"Live play: {standings.setup}", printed=True), _live_table(standings)
         return Report("paclab leaderboard", [*blocks, *self._assisted_blocks()])
 
     def as_dict(self) -> dict[str, Any]:
@@ -142,7 +143,7 @@ def _live_table(standings: Standings) -> Table:
         Column("CPU µs a tick", ",.2f"),
     ]
     name = f"{setup.game}-{setup.ghosts if setup.maze is None else 'strange-maze'}"
-    return Table(name, columns, rows, str(setup), printed=True)
+    return Table(name, columns, rows, printed=True)
 
 
 def _microseconds(result: Evaluation) -> float | None:
