@@ -76,11 +76,15 @@ def test_a_users_own_run_can_guide(small_dqn):
         paclab.tas(guide=paclab.load("cbr"))
 
 
-def test_a_guide_named_in_an_agent_file_is_never_run():
+@pytest.mark.parametrize("guide", ["guide.py", "guide.toml"])
+def test_a_guide_named_in_an_agent_file_is_never_run(guide):
     Path("guide.py").write_text("open('ran', 'w')")
-    paclab.load("champion", settings={"guide": "guide.py"}).save("bot.safetensors")
+    Path("guide.toml").write_text('agent = "guide.py"')
+    paclab.load("champion", settings={"guide": guide}).save("bot.safetensors")
     with pytest.raises(PaclabError, match="not a paclab agent file"):
         paclab.evaluate("bot.safetensors")
+    with pytest.raises(PaclabError, match="not a paclab agent file"):
+        paclab.sweep({"agent": "bot.safetensors"}, progress=False)
     assert not Path("ran").exists()
 
 

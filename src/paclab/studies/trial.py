@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 
 from paclab.agents.agent import Agent, Origin
 from paclab.agents.learner import Diverged
-from paclab.agents.loading import is_python_file, load
 from paclab.agents.registry import KINDS, agent_class
+from paclab.agents.search.guide import open_guide
 from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
 from paclab.games.setup import Setup
@@ -117,7 +117,7 @@ class Parcel:
         """What it is, whatever its file is called."""
         digest, guide = hashlib.sha256(), getattr(self.settings, "guide", None)
         # A search has no arrays of its own, but its guide's file may be trained anew.
-        learnt = self.arrays if guide is None or is_python_file(guide) else load(guide).arrays
+        learnt = self.arrays if guide is None else open_guide(guide).arrays
         for name in sorted(learnt):
             digest.update(name.encode() + learnt[name].tobytes())
         arrays = digest.hexdigest()[:KEY_DIGITS]

@@ -15,8 +15,13 @@ def guide_for(setup: Setup, guide: Agent | PathLike | None) -> Dqn:
     if guide is None:
         specialist = SHIPPED / f"guide-{setup.game}-{setup.ghosts}.safetensors"
         guide = specialist if specialist.exists() else "dqn"
+    return open_guide(guide, setup.game)
+
+
+def open_guide(guide: Agent | PathLike, game: str | None = None) -> Dqn:
+    """A `dqn` agent, its run folder or file, or "dqn" for the game's shipped one."""
     if guide == "dqn":
-        guide = load("dqn", game=setup.game)
+        guide = load("dqn", game=game)
     elif not isinstance(guide, Agent):
         # Not `load`, which also runs Python files: this name may come from an agent file.
         guide = read_agent(Path(guide, AGENT_FILE) if Path(guide).is_dir() else guide)
