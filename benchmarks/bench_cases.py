@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import REPEATS, Figure, command, cpu_seconds
 
 import paclab
-from paclab.runs.recipe import Recipe
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
 TICKS = "ticks a CPU second"
@@ -15,23 +15,23 @@ THESIS = {"game": "mspacman", "preset": "thesis-1"}
 FINE_BINS = [4, 8, 14, 22, 32, 49, 70, 100, 150, 225, 330, 500, 750]
 
 
-def train(learner, **wishes):
-    training = Training(Recipe.of({"learner": learner, **wishes}))
+def train(learner, **requested):
+    training = Training(RunSpec.of({"learner": learner, **requested}))
     while not training.finished:
         training.advance()
     return training
 
 
-def speed(learner, repeats=REPEATS, **wishes):
-    runs = [train(learner, seed=seed, **wishes) for seed in range(repeats)]
+def speed(learner, repeats=REPEATS, **requested):
+    runs = [train(learner, seed=seed, **requested) for seed in range(repeats)]
     return statistics.median(run.counts()["ticks"] / run.cpu_seconds for run in runs)
 
 
 def gathered(size):
     """An agent with fine bins that has played until it had this many cases."""
     settings = {"bins": FINE_BINS, "case_limit": size, "epsilon_start": 0.5, "epsilon_end": 0.5}
-    wishes = THESIS | {"preset": "thesis-3", "settings": settings, "episodes": 10**6}
-    training = Training(Recipe.of({"learner": "cbr", **wishes}))
+    requested = THESIS | {"preset": "thesis-3", "settings": settings, "episodes": 10**6}
+    training = Training(RunSpec.of({"learner": "cbr", **requested}))
     while training.learner.brain.base.size[0] < size:
         training.advance()
     return training.agent()

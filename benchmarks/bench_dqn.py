@@ -7,7 +7,7 @@ from harness import Figure, command, cpu_seconds
 
 import paclab
 from paclab.games.setup import GAMES
-from paclab.runs.recipe import Recipe
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
 THINKING_LIMITS = {"speedrun": 2500, "mspacman": 500}  # microseconds a tick
@@ -25,7 +25,7 @@ def training(game):
 
 
 def files(folder, units):
-    run = Training(Recipe.of({"settings": {"units": units}}))
+    run = Training(RunSpec.of({"settings": {"units": units}}))
     agent, checkpoint = Path(folder, "agent"), Path(folder, "checkpoint")
     for name, work in {
         "save an agent": lambda: run.agent().save(agent),

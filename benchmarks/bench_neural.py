@@ -12,7 +12,7 @@ from harness import Figure, command, cpu_seconds
 import paclab
 from paclab.games.setup import Setup
 from paclab.observations.junctions import junctions_of
-from paclab.runs.recipe import Recipe
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 from paclab.studies import paper
 
@@ -20,8 +20,8 @@ ROUNDS = "rounds a CPU second"
 ROOM = "\n".join(["%" * 34, "%P" + "." * 30 + "o%", *["%" + "." * 32 + "%"] * 31, "%" * 34])
 
 
-def train(**wishes):
-    training = Training(Recipe.of({"learner": "neural", **wishes}))
+def train(**requested):
+    training = Training(RunSpec.of({"learner": "neural", **requested}))
     while not training.finished:
         training.advance()
     return training
@@ -45,12 +45,14 @@ def training_figures():
     yield Figure(name, trials * trial_seconds / 60, "CPU min", at_most=80)
 
     crowded_room = {"maze": ROOM, "rules": {"ghost_count": 8}}
-    for name, wishes, decisions in (
+    for name, requested, decisions in (
         ("sigmoid units", {"settings": {"activation": "sigmoid"}}, 100_000),
         ("3 x 512, ten times the weights", {"settings": {"units": 512}}, 20_000),
         ("1,024 open tiles and 8 ghosts", crowded_room, 100_000),
     ):
-        yield Figure(f"Training with {name}", speed(train(decisions=decisions, **wishes)), ROUNDS)
+        yield Figure(
+            f"Training with {name}", speed(train(decisions=decisions, **requested)), ROUNDS
+        )
     mspacman = train(game="mspacman", decisions=100_000)
     yield Figure("Training on Ms. Pac-Man", speed(mspacman), "ticks a CPU second")
 

@@ -14,7 +14,7 @@ from paclab.version import __version__
 if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.agents.agent import Agent as Agent
     from paclab.agents.loading import load as load
-    from paclab.agents.view import View as View
+    from paclab.agents.own.bot_view import View as View
     from paclab.api.evaluate import evaluate as evaluate
     from paclab.api.inspect import inspect as inspect
     from paclab.api.replays import verify as verify
@@ -26,11 +26,11 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.mazes.directions import Action as Action
     from paclab.runs.replay import Replay as Replay
     from paclab.runs.results import Evaluation as Evaluation
-    from paclab.studies.compare import compare as compare
+    from paclab.studies.compare.comparison import compare as compare
     from paclab.studies.leaderboard import leaderboard as leaderboard
     from paclab.studies.reproduce import reproduce as reproduce
-    from paclab.studies.sweep import sweep as sweep
-    from paclab.studies.tune import tune as tune
+    from paclab.studies.sweep.study import sweep as sweep
+    from paclab.studies.tune.study import tune as tune
 
 _HOMES = {
     "Action": "mazes.directions",
@@ -41,16 +41,16 @@ _HOMES = {
     "evaluate": "api.evaluate",
     "train": "api.train",
     "inspect": "api.inspect",
-    "View": "agents.view",
+    "View": "agents.own.bot_view",
     "Replay": "runs.replay",
     "verify": "api.replays",
     "watch": "api.watch",
     "play": "api.watch",
     "tas": "api.tas",
-    "compare": "studies.compare",
+    "compare": "studies.compare.comparison",
     "leaderboard": "studies.leaderboard",
-    "sweep": "studies.sweep",
-    "tune": "studies.tune",
+    "sweep": "studies.sweep.study",
+    "tune": "studies.tune.study",
     "reproduce": "studies.reproduce",
 }
 

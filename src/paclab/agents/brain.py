@@ -67,7 +67,7 @@ class CompiledPlayer(Player):
         self.brain = brain
         self._worlds = setup.worlds
         self._minds = np.zeros(1, MIND)
-        wake(self._minds[0], seed, EVALUATION, index)
+        reset_mind(self._minds[0], seed, EVALUATION, index)
 
     def act(self, game: Game) -> int:
         return _act(self.brain, self._worlds, states_of(game), self._minds)
@@ -79,7 +79,7 @@ class CompiledPlayer(Player):
 
 
 @compiled
-def wake(mind: Record, seed: int, stream: int, index: int) -> None:
+def reset_mind(mind: Record, seed: int, stream: int, index: int) -> None:
     """Ready a mind for game `index` of a seed's stream."""
     seed_dice(mind.dice, seed, AGENT + stream, index)
     mind.action = NONE

@@ -48,7 +48,7 @@ def load(
     if isinstance(agent, str | os.PathLike):
         agent = _open(agent, game)
     elif not isinstance(agent, Agent):
-        agent = resolve_name("paclab.agents.own:wrap")(agent)
+        agent = resolve_name("paclab.agents.own.bots:wrap")(agent)
     elif agent.shipped and game not in (None, agent.setup.game):
         agent = _built_in(agent.kind, game).configured(settings=_changes(agent))
     return agent.configured(preset, settings)
@@ -93,7 +93,7 @@ def _open(source: PathLike, game: str | None) -> Agent:
         return _built_in(name, game)
     path = Path(text)
     if path.suffix.lower() == ".py" or ".py:" in path.name.lower():
-        return resolve_name("paclab.agents.own:read_bot")(text)
+        return resolve_name("paclab.agents.own.bots:read_bot")(text)
     if not path.exists():
         if name in KINDS:
             raise PaclabError(f"{name} must be trained first: run `paclab train {name}`")

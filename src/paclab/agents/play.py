@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from paclab.agents.brain import MIND, choose, wake
+from paclab.agents.brain import MIND, choose, reset_mind
 from paclab.games import engine
 from paclab.games.records import STATE, record
 from paclab.jit import compiled
 
 RESULT = record(score="i4", ticks="i4", level="i2", won="?")
 
-SEAT = record(  # where a row of games has got to
+CURSOR = record(  # where a row of games has got to
     seed="i8",
     stream="i8",
     index="i8",  # of the game in play, or of the next
@@ -22,38 +22,38 @@ SEAT = record(  # where a row of games has got to
 )
 
 
-def new_seats(seed: int, stream: int, every_tick: bool) -> np.ndarray:
-    """An array of one SEAT, before game 0."""
-    seats = np.zeros(1, SEAT)
-    seats["seed"], seats["stream"], seats["every_tick"] = seed, stream, every_tick
-    return seats
+def new_cursors(seed: int, stream: int, every_tick: bool) -> np.ndarray:
+    """An array of one CURSOR, before game 0."""
+    cursors = np.zeros(1, CURSOR)
+    cursors["seed"], cursors["stream"], cursors["every_tick"] = seed, stream, every_tick
+    return cursors
 
 
 @compiled
 def play_games(
-    brain: Any, worlds: np.ndarray, seats: np.ndarray, results: np.ndarray, stop: int, ticks: int
+    brain: Any, worlds: np.ndarray, cursors: np.ndarray, results: np.ndarray, stop: int, ticks: int
 ) -> bool:
     """Play on, for at most `ticks` ticks, until game `stop` is next. True if it is.
 
     Game i's RESULT goes to `results[i]`.
     """
-    world, seat = worlds[0], seats[0]
-    state, mind = seat.states[0], seat.mind
-    while seat.index < stop:
-        if not seat.playing:
-            engine.reset(world, seat.states, 0, seat.seed, seat.stream, seat.index)
-            wake(mind, seat.seed, seat.stream, seat.index)
-            seat.playing = True
+    world, cursor = worlds[0], cursors[0]
+    state, mind = cursor.states[0], cursor.mind
+    while cursor.index < stop:
+        if not cursor.playing:
+            engine.reset(world, cursor.states, 0, cursor.seed, cursor.stream, cursor.index)
+            reset_mind(mind, cursor.seed, cursor.stream, cursor.index)
+            cursor.playing = True
         while not state.over:
             if ticks == 0:
                 return False
             ticks -= 1
-            if state.arrived or seat.every_tick:
+            if state.arrived or cursor.every_tick:
                 mind.action = choose(brain, world, state, mind)
             engine.tick(world, state, mind.action)
-        result = results[seat.index]
+        result = results[cursor.index]
         result.score, result.ticks = state.score, state.tick
         result.level, result.won = state.level, state.won
-        seat.index += 1
-        seat.playing = False
+        cursor.index += 1
+        cursor.playing = False
     return True

@@ -16,8 +16,8 @@ from paclab.runs.claims import locked
 from paclab.runs.evaluation import job_count, run_evaluation
 from paclab.runs.folder import RunFolder
 from paclab.runs.interrupts import advising
-from paclab.runs.recipe import Recipe, overlaid, read_wishes
 from paclab.runs.results import Evaluation
+from paclab.runs.spec import RunSpec, overlaid, read_request
 from paclab.runs.training import Metrics, Training
 from paclab.view.progress import show_progress
 
@@ -27,7 +27,7 @@ class Run:
     """What a finished run leaves on its agent, as `agent.run`."""
 
     folder: Path
-    recipe: Recipe
+    spec: RunSpec
     decisions: int
     episodes: int
     ticks: int
@@ -38,7 +38,7 @@ class Run:
     def as_dict(self) -> dict[str, Any]:
         return {
             "folder": str(self.folder),
-            "recipe": self.recipe.as_dict(),
+            "recipe": self.spec.as_dict(),
             "decisions": self.decisions,
             "episodes": self.episodes,
             "ticks": self.ticks,
@@ -83,8 +83,8 @@ def train(
     `overwrite` replaces it. `jobs` threads play the `test_games` closing games.
     """
     check_options(options)
-    wishes = overlaid(
-        {} if config is None else read_wishes(config),
+    requested = overlaid(
+        {} if config is None else read_request(config),
         {
             "learner": learner,
             "seed": seed,
@@ -102,14 +102,14 @@ def train(
     if resume and overwrite:
         raise PaclabError("choose one of resume and overwrite")
     if resume:
-        folder = RunFolder.latest(Recipe.of(wishes)) if out is None else RunFolder(out)
+        folder = RunFolder.latest(RunSpec.of(requested)) if out is None else RunFolder(out)
         if not folder.checkpoint.exists():
             raise PaclabError(f"there is no run to resume in {folder.path}; start one instead")
         with locked(folder.path):
-            return _complete(_resumed(folder, wishes), folder, jobs, progress)
+            return _complete(_resumed(folder, requested), folder, jobs, progress)
 
-    training = Training(_recipe(wishes, config))
-    folder = RunFolder.fresh(training.recipe) if out is None else RunFolder(out)
+    training = Training(_spec(requested, config))
+    folder = RunFolder.fresh(training.spec) if out is None else RunFolder(out)
     if not overwrite:
         folder.check_unused()
     with locked(folder.path):
@@ -117,26 +117,26 @@ def train(
         return _complete(training, folder, jobs, progress)
 
 
-def _recipe(wishes: Mapping[str, Any], config: PathLike | None) -> Recipe:
+def _spec(requested: Mapping[str, Any], config: PathLike | None) -> RunSpec:
     if config is None:
-        return Recipe.of(wishes)
+        return RunSpec.of(requested)
     with blaming(f"{config} (or an option given with it)"):
-        return Recipe.of(wishes)
+        return RunSpec.of(requested)
 
 
-def _resumed(folder: RunFolder, wishes: dict[str, Any]) -> Training:
-    """The folder's run, provided that the wishes ask for nothing else."""
+def _resumed(folder: RunFolder, requested: dict[str, Any]) -> Training:
+    """The folder's run, provided that the request asks for nothing else."""
     training = Training.load(folder.checkpoint)
-    stored = training.recipe.as_dict()
+    stored = training.spec.as_dict()
     # The checkpoint already holds whatever a starting agent gave.
-    wishes = wishes | {"start": None}
+    requested = requested | {"start": None}
     changed = [
-        key for key in ("learner", "game") if wishes.get(key, stored[key]).lower() != stored[key]
+        key for key in ("learner", "game") if requested.get(key, stored[key]).lower() != stored[key]
     ]
     if not changed:
-        preset = training.agent().preset(wishes.get("preset"))
-        wished = Recipe.of(overlaid(overlaid(stored, {"settings": preset.settings}), wishes))
-        changed = [key for key, value in wished.as_dict().items() if value != stored.get(key)]
+        preset = training.agent().preset(requested.get("preset"))
+        wanted = RunSpec.of(overlaid(overlaid(stored, {"settings": preset.settings}), requested))
+        changed = [key for key, value in wanted.as_dict().items() if value != stored.get(key)]
     if changed:
         raise PaclabError(
             f"the run in {folder.path} was started with other values for {', '.join(changed)}. "
@@ -146,9 +146,9 @@ def _resumed(folder: RunFolder, wishes: dict[str, Any]) -> Training:
 
 
 def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) -> Agent:
-    recipe = training.recipe
+    spec = training.spec
     if progress:
-        plan = f"Training {recipe.learner} on {recipe.setup} for {recipe.budget}, in {folder.path}"
+        plan = f"Training {spec.learner} on {spec.setup} for {spec.budget}, in {folder.path}"
         print(plan, file=sys.stderr)
     with advising(
         f"Go on from the last checkpoint with: paclab train --resume --out {folder.path}"
@@ -159,13 +159,13 @@ def _complete(training: Training, folder: RunFolder, jobs: int, progress: bool) 
         agent.name = str(folder.path)
         with show_progress("Evaluating", progress) as report:
             evaluation = run_evaluation(
-                agent, recipe.setup, recipe.test_games, recipe.seed, jobs, on_progress=report
+                agent, spec.setup, spec.test_games, spec.seed, jobs, on_progress=report
             )
         write_json(folder.evaluation, evaluation.as_dict())
         _draw(training, agent, evaluation, folder)
     agent.run = Run(
         folder=folder.path,
-        recipe=recipe,
+        spec=spec,
         cpu_seconds=training.cpu_seconds,
         metrics=training.metrics(),
         evaluation=evaluation,
@@ -178,7 +178,7 @@ def _draw(training: Training, agent: Agent, evaluation: Evaluation, folder: RunF
     from paclab.view.film import write_preview
     from paclab.view.plots import learning_curve, save_figure
 
-    title = f"{training.recipe.learner} on {training.recipe.setup}"
+    title = f"{training.spec.learner} on {training.spec.setup}"
     save_figure(learning_curve(training.metrics(), title), folder.curve)
     with atomic_write(folder.best_game) as file:
         write_preview(file, evaluated_game(agent, evaluation, int(evaluation.ranking()[0])))

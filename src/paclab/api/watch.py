@@ -19,9 +19,9 @@ from paclab.runs.match import Match
 from paclab.runs.replay import SUFFIX, Replay
 from paclab.settings import whole_number
 from paclab.view.film import write_film
-from paclab.view.pilots import Bot
+from paclab.view.player.pilots import Bot
+from paclab.view.player.session import FASTEST, HUMAN, SLOWEST, Session
 from paclab.view.progress import show_progress
-from paclab.view.session import FASTEST, HUMAN, SLOWEST, Session
 from paclab.view.text import plain_text
 
 RIVALS = ("dqn", "nearest-pill", "random-forward")
@@ -187,11 +187,11 @@ def _checked_speed(speed: float) -> float:
 def _display(terminal: bool, advice: str) -> Callable[[Session], None]:
     unhurried.set()  # a terminal must be put back as it was, and a person's game saved
     if terminal:
-        from paclab.view.terminal import run_in_terminal
+        from paclab.view.player.terminal import run_in_terminal
 
         return run_in_terminal
-    from paclab.view.desktop import run_in_window
-    from paclab.view.window import has_display
+    from paclab.view.player.desktop import run_in_window
+    from paclab.view.player.window import has_display
 
     if not has_display():
         raise PaclabError(f"there is no display to open a window on: {advice}")

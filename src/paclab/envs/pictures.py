@@ -11,8 +11,8 @@ from paclab.games.setup import Setup
 from paclab.observations.observer import Observer
 
 if TYPE_CHECKING:
+    from paclab.view.player.window import Window
     from paclab.view.renderer import Renderer
-    from paclab.view.window import Window
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
 PIXELS_A_TILE = 4
@@ -68,7 +68,7 @@ class Screen:
 
     @cached_property
     def _window(self) -> "Window":
-        from paclab.view.window import Window
+        from paclab.view.player.window import Window
 
         return Window(f"paclab: {self._setup}")
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
-from paclab.agents.play import RESULT, new_seats, play_games
+from paclab.agents.play import RESULT, new_cursors, play_games
 from paclab.games.dice import EVALUATION, MAX_SEED
 from paclab.games.setup import Setup
 from paclab.jit import work_seconds
@@ -80,7 +80,7 @@ class _Threads:
         self.worlds = setup.worlds
         self.results = results
         self.brains = [agent.brain(setup) for _ in range(jobs)]
-        self.blank_seats = new_seats(seed, EVALUATION, agent.step(setup) == "tick")
+        self.blank_cursors = new_cursors(seed, EVALUATION, agent.step(setup) == "tick")
         self.block_size = max(1, len(results) // (jobs * BLOCKS_PER_JOB))
         self.blocks = iter(range(0, len(results), self.block_size))
         self.games_done = 0
@@ -90,7 +90,7 @@ class _Threads:
     def play(self, on_progress: OnProgress) -> float:
         """Fill in the results. Returns the CPU seconds that it took."""
         # Compile here, in the thread that Ctrl-C reaches.
-        play_games(self.brains[0], self.worlds, self.blank_seats, self.results, 0, 0)
+        play_games(self.brains[0], self.worlds, self.blank_cursors, self.results, 0, 0)
         with ThreadPoolExecutor(len(self.brains)) as pool:
             try:
                 workers = [pool.submit(self._work, brain) for brain in self.brains]
@@ -102,13 +102,13 @@ class _Threads:
 
     def _work(self, brain: Any) -> float:
         started = work_seconds()
-        seats, ticks = self.blank_seats.copy(), 1
+        cursors, ticks = self.blank_cursors.copy(), 1
         while (block := self._next_block()) is not None:
-            seats["index"] = block.start
+            cursors["index"] = block.start
             done = False
             while not (done or self.stopping):
                 deadline = time.perf_counter() + SLICE_SECONDS
-                done = play_games(brain, self.worlds, seats, self.results, block.stop, ticks)
+                done = play_games(brain, self.worlds, cursors, self.results, block.stop, ticks)
                 if time.perf_counter() > deadline:
                     ticks = max(1, ticks // 2)
                 elif not done:

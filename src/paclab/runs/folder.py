@@ -13,7 +13,7 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike, write_csv, write_text
 from paclab.runs.claims import holds_files, remove_drafts
 from paclab.runs.interrupts import deferred_interrupt
-from paclab.runs.recipe import Recipe
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Metrics, Training
 from paclab.version import __version__
 
@@ -33,10 +33,10 @@ class RunFolder:
         self.best_game = self.path / "best.gif"
 
     @staticmethod
-    def fresh(recipe: Recipe) -> "RunFolder":
-        """A new folder under `runs/`, named after the recipe."""
+    def fresh(spec: RunSpec) -> "RunFolder":
+        """A new folder under `runs/`, named after the spec."""
         RUNS.mkdir(exist_ok=True)
-        name = _default_name(recipe)
+        name = _default_name(spec)
         for number in itertools.count(1):
             path = RUNS / (name + f"-{number}" * (number > 1))
             try:
@@ -47,9 +47,9 @@ class RunFolder:
         raise AssertionError("the names never end")
 
     @staticmethod
-    def latest(recipe: Recipe) -> "RunFolder":
-        """Of the folders that `fresh` made for such a recipe, the one that was saved last."""
-        name = _default_name(recipe)
+    def latest(spec: RunSpec) -> "RunFolder":
+        """Of the folders that `fresh` made for such a spec, the one that was saved last."""
+        name = _default_name(spec)
         paths = (
             path for path in RUNS.glob(f"{name}*") if re.fullmatch(rf"{name}(-\d+)?", path.name)
         )
@@ -95,12 +95,12 @@ class RunFolder:
         write_csv(self.metrics, Metrics._fields, training.metrics())
 
     def _write_settings(self, training: Training) -> None:
-        wishes = training.recipe.as_dict()
+        requested = training.spec.as_dict()
         if training.started_from is not None:
-            wishes = {"start": training.started_from, **wishes}
+            requested = {"start": training.started_from, **requested}
         title = f"# paclab {__version__}. `paclab train --config` with this file repeats the run.\n"
-        write_text(self.settings, title + tomli_w.dumps(wishes, multiline_strings=True))
+        write_text(self.settings, title + tomli_w.dumps(requested, multiline_strings=True))
 
 
-def _default_name(recipe: Recipe) -> str:
-    return f"{recipe.learner}-{recipe.setup.game}"
+def _default_name(spec: RunSpec) -> str:
+    return f"{spec.learner}-{spec.setup.game}"

@@ -12,7 +12,7 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming
 from paclab.games.setup import Setup, SetupOptions
 from paclab.jit import work_seconds
-from paclab.runs.recipe import Recipe, learner_class
+from paclab.runs.spec import RunSpec, learner_class
 from paclab.settings import Settings
 from paclab.version import __version__
 
@@ -42,12 +42,12 @@ class _Header(Settings):
 
 
 class Training:
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        self.started_from = None if recipe.start is None else recipe.start.name
+    def __init__(self, spec: RunSpec) -> None:
+        self.spec = spec
+        self.started_from = None if spec.start is None else spec.start.name
         self.cpu_seconds = 0.0
-        self.learner = learner_class(recipe.learner)(
-            recipe.setup, recipe.settings, recipe.budget, recipe.seed, recipe.start
+        self.learner = learner_class(spec.learner)(
+            spec.setup, spec.settings, spec.budget, spec.seed, spec.start
         )
 
     @property
@@ -60,8 +60,8 @@ class Training:
         self.learner.advance()
         if within_budget:  # what follows, such as choosing among candidates, is not training
             self.cpu_seconds += work_seconds() - started
-        if self.recipe.budget.seconds:
-            self.learner.tally["clock"] = self.cpu_seconds / self.recipe.budget.seconds
+        if self.spec.budget.seconds:
+            self.learner.tally["clock"] = self.cpu_seconds / self.spec.budget.seconds
 
     def counts(self) -> dict[str, int]:
         return {name: int(self.learner.tally[name]) for name in ("decisions", "episodes", "ticks")}
@@ -70,9 +70,9 @@ class Training:
         """The agent as it is now. Nothing in it depends on how fast training went."""
         agent = self.learner.agent()
         agent.origin = Origin(
-            setup=self.recipe.setup.as_dict(),
-            seed=self.recipe.seed,
-            budget=self.recipe.budget,
+            setup=self.spec.setup.as_dict(),
+            seed=self.spec.seed,
+            budget=self.spec.budget,
             started_from=self.started_from,
             paclab_version=__version__,
             **self.counts(),
@@ -83,7 +83,7 @@ class Training:
         """The learning curve so far. A hundredth in which no game ended has no row."""
         curve = self.learner.tally["curve"]
         episodes = np.cumsum(curve["episodes"]).tolist()
-        can_be_won = self.recipe.setup.rules.can_be_won
+        can_be_won = self.spec.setup.rules.can_be_won
         rows = []
         for point in np.flatnonzero(curve["episodes"]).tolist():
             stretch = dict(zip(curve.dtype.names, curve[point].item(), strict=True))
@@ -106,7 +106,7 @@ class Training:
     def save(self, path: PathLike) -> None:
         """Write a checkpoint, from which training goes on exactly as it would have."""
         header = _Header(
-            recipe=self.recipe.as_dict(),
+            recipe=self.spec.as_dict(),
             started_from=self.started_from,
             cpu_seconds=self.cpu_seconds,
         )
@@ -119,10 +119,10 @@ class Training:
             header = _Header.checked(stored.get("run", {}))
             # Stored data may not send us to any other file.
             if "start" in header.recipe:
-                raise PaclabError("its recipe names a starting agent, which no checkpoint does")
+                raise PaclabError("its spec names a starting agent, which no checkpoint does")
             setup_keys = SetupOptions.__optional_keys__ & header.recipe.keys()
             Setup.from_dict({key: header.recipe[key] for key in setup_keys})
-            training = Training(Recipe.of(header.recipe))
+            training = Training(RunSpec.of(header.recipe))
             training.learner.restore(arrays)
         training.started_from, training.cpu_seconds = header.started_from, header.cpu_seconds
         return training

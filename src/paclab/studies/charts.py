@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator
 
 from paclab.runs.statistics import Estimate
-from paclab.studies.findings import Finding
 from paclab.studies.measures import column
-from paclab.studies.plan import spelt
+from paclab.studies.trials.findings import Finding
+from paclab.studies.trials.plan import spelt
 from paclab.view.plots import COLOURS, GREY, add_legend, literal, number_ticks, panels, row_panels
 
 EVEN_SPACING = 0.4

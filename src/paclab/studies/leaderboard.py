@@ -18,10 +18,10 @@ from paclab.runs.replay import Replay
 from paclab.runs.results import Evaluation
 from paclab.runs.statistics import Estimate, median_interval
 from paclab.settings import whole_number
-from paclab.studies.isolation import Failure
+from paclab.studies.compare.isolation import Failure
+from paclab.studies.compare.standings import Standings
 from paclab.studies.measures import WHOLE, column, estimate
 from paclab.studies.report import PAGE, Block, Column, Heading, Report, Table, Text
-from paclab.studies.standings import Standings
 from paclab.view.progress import show_progress
 
 SEARCHERS = ("mcts", "champion")

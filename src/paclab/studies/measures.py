@@ -7,7 +7,7 @@ from paclab.games.setup import Setup
 from paclab.runs.results import Evaluation
 from paclab.runs.statistics import Estimate
 from paclab.studies.report import Column
-from paclab.studies.trial import TRAINING_FIGURES, Trial
+from paclab.studies.trials.trial import TRAINING_FIGURES, Trial
 
 WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
 
@@ -42,7 +42,7 @@ def column(figure: str) -> Column:
 def applies(figure: str, trial: Trial) -> bool:
     """Whether such a trial can have the figure."""
     if figure in TRAINING_FIGURES:
-        return trial.recipe is not None
+        return trial.spec is not None
     return ("level" if trial.setup.rules.can_be_won else "win") not in figure
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from paclab.errors import pick
 from paclab.files import PathLike
 from paclab.runs.folder import RUNS
-from paclab.studies.sweep import Study, run_study
+from paclab.studies.sweep.study import Study, run_study
 
 PUBLICATIONS = ("thesis", "paper")
 """Each is a package beside this file, with `plans(quick, seeds)` and `report(findings, quick)`."""

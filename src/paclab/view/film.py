@@ -11,12 +11,12 @@ from PIL import Image
 
 from paclab.runs.evaluation import OnProgress
 from paclab.runs.replay import Replay
-from paclab.view.gif import Frame, write_gif
-from paclab.view.notes import film_notes
-from paclab.view.playback import Playback
+from paclab.view.drawing.gif import Frame, write_gif
+from paclab.view.drawing.notes import film_notes
+from paclab.view.drawing.screen import Screen
+from paclab.view.player.playback import Playback
+from paclab.view.player.timeline import Timeline
 from paclab.view.renderer import Renderer
-from paclab.view.screen import Screen
-from paclab.view.timeline import Timeline
 
 FILM_TILE = 14
 PREVIEW_TILE = 12

@@ -8,9 +8,9 @@ from paclab.games.position import Tile
 from paclab.games.setup import Setup
 from paclab.mazes.directions import DX, DY, LEFT, NONE
 from paclab.settings import whole_number
-from paclab.view import art
-from paclab.view.scene import Insight, Scene, Stage, bits_of
-from paclab.view.walls import draw_maze, lacks_outer_wall
+from paclab.view.drawing import art
+from paclab.view.drawing.scene import Insight, Scene, Stage, bits_of
+from paclab.view.drawing.walls import draw_maze, lacks_outer_wall
 
 SMALLEST_TILE, USUAL_TILE, MAX_TILE = 6, 16, 96
 STRIP_PIXELS = 20_000

@@ -8,9 +8,9 @@ from paclab.games.game import Game
 from paclab.games.position import Tile
 from paclab.games.setup import WORLDS_KEPT, Setup
 from paclab.mazes.maze import Maze
-from paclab.view import art
-from paclab.view.scene import Look, Scene, Stage, bits_of
-from paclab.view.walls import corridors, doors, wall_colour
+from paclab.view.drawing import art
+from paclab.view.drawing.scene import Look, Scene, Stage, bits_of
+from paclab.view.drawing.walls import corridors, doors, wall_colour
 
 PACMAN = ("\\/", "(<", "/\\", ">)", "()")
 """By heading; the last has none."""

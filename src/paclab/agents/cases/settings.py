@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from paclab.agents.cases.similarity import MAX_BIN, Likeness, Metric, new_likeness
+from paclab.agents.cases.similarity import MAX_BIN, Measure, Metric, new_measure
 from paclab.agents.exploration import ExplorationSettings, Share
 from paclab.errors import PaclabError, pick
 from paclab.mazes.directions import DIRECTIONS
@@ -139,18 +139,18 @@ class CaseSettings(ExplorationSettings):
         by_rank = self.measure == "rank"
         return np.array([self.levels] if self.cases == "direction" else [by_rank, *self.bins], "i8")
 
-    def likeness(self) -> Likeness:
-        return self._likeness("mismatches", 0.0)
+    def measure(self) -> Measure:
+        return self._measure("mismatches", 0.0)
 
     def check_features(self, features: np.ndarray) -> None:
         least, most = self.extremes
         if ((features < least) | (features > most)).any():
             raise PaclabError(f"its cases have features outside {least} to {most}")
 
-    def _likeness(self, metric: Metric, threshold: float) -> Likeness:
+    def _measure(self, metric: Metric, threshold: float) -> Measure:
         least, most = self.extremes
         weights = [self.weights[group] for group in self.feature_groups]
-        return new_likeness(weights, metric, most - least, threshold)
+        return new_measure(weights, metric, most - least, threshold)
 
 
 class TableSettings(CaseSettings):
@@ -214,5 +214,5 @@ class CbrSettings(CaseSettings):
     def weights(self) -> dict[str, float]:
         return {group: getattr(self, f"{group}_weight") for group in self.feature_groups}
 
-    def likeness(self) -> Likeness:
-        return self._likeness(self.metric, self.threshold)
+    def measure(self) -> Measure:
+        return self._measure(self.metric, self.threshold)

@@ -24,7 +24,7 @@ WEIGHT_UNITS = 1_000_000
 UNBOUNDED = 2**62
 
 
-class Likeness(NamedTuple):
+class Measure(NamedTuple):
     order: np.ndarray
     """The features, heaviest first."""
     weights: np.ndarray
@@ -42,7 +42,7 @@ class Likeness(NamedTuple):
     """The greatest distance that is not above it."""
 
 
-def new_likeness(weights: Sequence[float], metric: Metric, span: int, threshold: float) -> Likeness:
+def new_measure(weights: Sequence[float], metric: Metric, span: int, threshold: float) -> Measure:
     """`weights` has one for each feature, whose values differ by at most `span`."""
     shares = np.array(weights) / math.fsum(weights)
     whole = np.maximum(np.rint(shares * WEIGHT_UNITS), shares > 0).astype(np.int64)
@@ -56,7 +56,7 @@ def new_likeness(weights: Sequence[float], metric: Metric, span: int, threshold:
     farthest, is_squared = int(whole.sum() * penalties[span]), metric == "euclidean"
     # By way of its text, 0.025 is one fortieth and not the float next to that.
     limit = Fraction(str(threshold)) ** (2 if is_squared else 1) * farthest
-    return Likeness(
+    return Measure(
         order=order.astype(np.uint8),
         weights=whole[order],
         penalties=penalties,
@@ -70,24 +70,24 @@ def new_likeness(weights: Sequence[float], metric: Metric, span: int, threshold:
 
 @inlined
 def partial_distance(
-    likeness: Likeness, one: np.ndarray, other: np.ndarray, start: int, stop: int
+    measure: Measure, one: np.ndarray, other: np.ndarray, start: int, stop: int
 ) -> int:
     """The distance over the features `order[start:stop]`."""
     distance = 0
-    for place in range(start, min(stop, likeness.weighted)):
-        feature = likeness.order[np.uint64(place)]
+    for place in range(start, min(stop, measure.weighted)):
+        feature = measure.order[np.uint64(place)]
         difference = np.uint64(abs(one[feature] - other[feature]))
-        distance += likeness.weights[np.uint64(place)] * likeness.penalties[difference]
+        distance += measure.weights[np.uint64(place)] * measure.penalties[difference]
     return distance
 
 
 @inlined
-def case_distance(likeness: Likeness, one: np.ndarray, other: np.ndarray) -> int:
-    return partial_distance(likeness, one, other, 0, likeness.weighted)
+def case_distance(measure: Measure, one: np.ndarray, other: np.ndarray) -> int:
+    return partial_distance(measure, one, other, 0, measure.weighted)
 
 
 @inlined
-def similarity(likeness: Likeness, distance: int) -> float:
+def similarity(measure: Measure, distance: int) -> float:
     """1 for equal cases, 0 for cases as unlike as can be."""
-    share = distance / likeness.farthest
-    return 1 - (math.sqrt(share) if likeness.is_squared else share)
+    share = distance / measure.farthest
+    return 1 - (math.sqrt(share) if measure.is_squared else share)

@@ -3,8 +3,8 @@
 from paclab.agents.dqn.learner import DqnLearner
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.dqn.values import DqnBrain, blank_network
-from paclab.agents.network import Network
-from paclab.agents.network_agent import NetworkAgent
+from paclab.agents.nn.agent import NetworkAgent
+from paclab.agents.nn.network import Network
 from paclab.games.setup import Setup
 from paclab.observations import features
 

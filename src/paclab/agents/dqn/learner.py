@@ -14,11 +14,11 @@ from paclab.agents.dqn.settings import (
     RACE_DEFAULTS,
     DqnSettings,
 )
-from paclab.agents.dqn.values import VALUE_UNIT, DqnBrain, appraise, blank_network
+from paclab.agents.dqn.values import VALUE_UNIT, DqnBrain, action_values, blank_network
 from paclab.agents.exploration import Exploration, epsilon_at, explore
-from paclab.agents.lanes import LANES, aligned_zeros, load, store
 from paclab.agents.learner import Learner, begin_episode, end_episode, progress
-from paclab.agents.network import (
+from paclab.agents.nn.kernel import LANES, aligned_zeros, load, store
+from paclab.agents.nn.network import (
     Network,
     backward,
     check_finite,
@@ -150,7 +150,7 @@ def _play(
         state, made = states[slot], 0
         while True:
             options = world.exits[state.pacman.node]
-            best = appraise(brain, world, state, options, values)
+            best = action_values(brain, world, state, options, values)
             if made == len(batch.moves) or progress(tally) >= 1:
                 break
             action = explore(exploration, epsilon, values, options, tally.dice)

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from paclab.agents.exploration import ExplorationSettings, Share
-from paclab.agents.network import Layers, Units
+from paclab.agents.nn.network import Layers, Units
 from paclab.games.rules import MAX_TICKS
 
 MAX_REWARD = 1e6

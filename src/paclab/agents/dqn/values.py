@@ -7,7 +7,7 @@ import numpy as np
 from paclab.agents.brain import policy
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.exploration import greedy
-from paclab.agents.network import Network, forward, new_network
+from paclab.agents.nn.network import Network, forward, new_network
 from paclab.games.board import holds
 from paclab.jit import Record, compiled
 from paclab.mazes.directions import DIRECTIONS
@@ -27,7 +27,7 @@ def blank_network(settings: DqnSettings) -> Network:
 
 
 @compiled
-def appraise(
+def action_values(
     brain: DqnBrain, world: Record, state: Record, options: int, values: np.ndarray
 ) -> int:
     """Write the value of each of a set of open directions, NaN for the rest. Returns the best."""
@@ -43,4 +43,4 @@ def appraise(
 
 @policy(DqnBrain)
 def _choose(brain: DqnBrain, world: Record, state: Record, mind: Record) -> int:
-    return appraise(brain, world, state, world.exits[state.pacman.node], mind.values)
+    return action_values(brain, world, state, world.exits[state.pacman.node], mind.values)

@@ -1,11 +1,11 @@
 """The trained `neural` agent."""
 
 from paclab.agents.agent import Step
-from paclab.agents.network import Network
-from paclab.agents.network_agent import NetworkAgent
 from paclab.agents.neural.learner import NeuralLearner
 from paclab.agents.neural.settings import PRESETS, NeuralSettings
 from paclab.agents.neural.values import NeuralBrain, blank_network, decides_every_tick, new_brain
+from paclab.agents.nn.agent import NetworkAgent
+from paclab.agents.nn.network import Network
 from paclab.games.setup import Setup
 from paclab.observations import paper
 

@@ -7,9 +7,19 @@ import numpy as np
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.exploration import Exploration, epsilon_at, stray
-from paclab.agents.lanes import LANES, load, nonzero_bits, store
 from paclab.agents.learner import Learner, begin_episode, end_episode, progress
-from paclab.agents.network import (
+from paclab.agents.neural.rewards import PaperRewards, tick_reward
+from paclab.agents.neural.selection import Selection
+from paclab.agents.neural.settings import NeuralSettings
+from paclab.agents.neural.values import (
+    NeuralBrain,
+    action_values,
+    blank_network,
+    decides_every_tick,
+    new_brain,
+)
+from paclab.agents.nn.kernel import LANES, load, nonzero_bits, store
+from paclab.agents.nn.network import (
     Network,
     backward,
     check_finite,
@@ -17,16 +27,6 @@ from paclab.agents.network import (
     export_weights,
     forward,
     initialise,
-)
-from paclab.agents.neural.rewards import PaperRewards, tick_reward
-from paclab.agents.neural.selection import Selection
-from paclab.agents.neural.settings import NeuralSettings
-from paclab.agents.neural.values import (
-    NeuralBrain,
-    appraise,
-    blank_network,
-    decides_every_tick,
-    new_brain,
 )
 from paclab.agents.registry import agent_class
 from paclab.agents.storage import Arrays
@@ -68,7 +68,7 @@ class Method(NamedTuple):
     trains_greedy_input: bool
 
 
-class Desk(NamedTuple):
+class Workspace(NamedTuple):
     """The arrays that the compiled loop works on."""
 
     states: np.ndarray
@@ -97,7 +97,7 @@ class NeuralLearner(Learner):
             decides_every_tick(setup),
             settings.trains_greedy_input,
         )
-        self.desk = Desk(
+        self.workspace = Workspace(
             states=np.zeros(1, STATE),
             earlier_states=np.zeros(1, STATE),
             lessons=np.zeros(1, LESSON),
@@ -106,7 +106,7 @@ class NeuralLearner(Learner):
         )
         self.selection = Selection(setup, settings, seed)
         self.slice_decisions = min(SLICE_WORK // len(self.network.weights), MAX_SLICE_DECISIONS)
-        _begin(setup.worlds, self.desk.states, self.tallies)
+        _begin(setup.worlds, self.workspace.states, self.tallies)
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
@@ -124,9 +124,9 @@ class NeuralLearner(Learner):
         if super().finished:
             self.selection.advance(self.slice_decisions)
             return
-        worlds, states, tallies = self.setup.worlds, self.desk.states, self.tallies
+        worlds, states, tallies = self.setup.worlds, self.workspace.states, self.tallies
         stop = self.tally["decisions"] + self.slice_decisions
-        while _train(self.brain, self.method, self.desk, worlds, tallies, stop):
+        while _train(self.brain, self.method, self.workspace, worlds, tallies, stop):
             games = int(self.tally["episodes"])
             self.selection.note_game(self.network, states[0], games, self.progress)
             _begin(worlds, states, tallies)
@@ -140,9 +140,9 @@ class NeuralLearner(Learner):
     def memory(self) -> dict[str, np.ndarray]:
         own = {
             "weights": self.network.weights,
-            "states": self.desk.states,
-            "lessons": self.desk.lessons,
-            "lesson_input": self.desk.lesson_input,
+            "states": self.workspace.states,
+            "lessons": self.workspace.lessons,
+            "lesson_input": self.workspace.lesson_input,
         }
         return super().memory() | own | self.selection.memory()
 
@@ -153,7 +153,7 @@ class NeuralLearner(Learner):
     def _check_divergence(self) -> None:
         rate = self.settings.learning_rate
         check_finite(self.network, rate)
-        lesson = self.desk.lessons[0]
+        lesson = self.workspace.lessons[0]
         if lesson["diverged"]:
             cause = "its values ran far beyond the rewards"
         elif lesson["silent"] >= DEAD_LESSONS and self.selection.winner() is None:
@@ -172,27 +172,27 @@ def _begin(worlds: np.ndarray, states: np.ndarray, tallies: np.ndarray) -> None:
 def _train(
     brain: NeuralBrain,
     method: Method,
-    desk: Desk,
+    workspace: Workspace,
     worlds: np.ndarray,
     tallies: np.ndarray,
     stop: int,
 ) -> bool:
     """Play and learn until decision `stop`, the end of the budget or, if True, of the game."""
-    world, tally, state, lesson = worlds[0], tallies[0], desk.states[0], desk.lessons[0]
+    world, tally, state, lesson = worlds[0], tallies[0], workspace.states[0], workspace.lessons[0]
     while tally.decisions < stop and progress(tally) < 1 and not lesson.diverged:
-        best = appraise(brain, world, state, desk.values)
+        best = action_values(brain, world, state, workspace.values)
         if lesson.waiting:
-            _learn(brain.network, method, desk, method.discount * desk.values[best])
-        action = _explore(method.exploration, world, state, tally, desk.values, best)
+            _learn(brain.network, method, workspace, method.discount * workspace.values[best])
+        action = _explore(method.exploration, world, state, tally, workspace.values, best)
         credited = best if method.trains_greedy_input else action
-        store(desk.lesson_input, 0, load(brain.inputs.vectors[credited], 0))
+        store(workspace.lesson_input, 0, load(brain.inputs.vectors[credited], 0))
 
         tick, deaths = state.tick, state.deaths
-        lesson.reward, lesson.waiting = _play(method, desk, world, action), True
+        lesson.reward, lesson.waiting = _play(method, workspace, world, action), True
         tally.decisions += 1
         tally.ticks += state.tick - tick
         if state.over or state.deaths > deaths:
-            _learn(brain.network, method, desk, 0.0)
+            _learn(brain.network, method, workspace, 0.0)
         if state.over:
             end_episode(tally, state)
             return True
@@ -219,22 +219,22 @@ def _explore(
 
 
 @inlined
-def _play(method: Method, desk: Desk, world: Record, action: int) -> float:
+def _play(method: Method, workspace: Workspace, world: Record, action: int) -> float:
     """Play up to the next decision. Returns the reward."""
-    state, reward = desk.states[0], 0.0
+    state, reward = workspace.states[0], 0.0
     while True:
-        desk.earlier_states[0] = state
+        workspace.earlier_states[0] = state
         engine.tick(world, state, action)
-        reward += tick_reward(method.rewards, world, desk.earlier_states[0], state)
+        reward += tick_reward(method.rewards, world, workspace.earlier_states[0], state)
         if method.every_tick or state.arrived or state.over:
             return reward
 
 
 @compiled
-def _learn(network: Network, method: Method, desk: Desk, future: float) -> None:
+def _learn(network: Network, method: Method, workspace: Workspace, future: float) -> None:
     """One step down half the squared error, towards the lesson's reward plus `future`."""
-    lesson = desk.lessons[0]
-    error = lesson.reward + future - forward(network, desk.lesson_input)
+    lesson = workspace.lessons[0]
+    error = lesson.reward + future - forward(network, workspace.lesson_input)
     lesson.waiting = False
     lesson.silent = lesson.silent + 1 if _has_silent_layer(network) else 0
     if abs(error) <= method.largest_error:

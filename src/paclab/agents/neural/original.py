@@ -9,10 +9,10 @@ from typing import get_args
 
 import numpy as np
 
-from paclab.agents.network import Activation, export_weights, layer_views
 from paclab.agents.neural.agent import Neural
 from paclab.agents.neural.settings import NeuralSettings
 from paclab.agents.neural.values import blank_network
+from paclab.agents.nn.network import Activation, export_weights, layer_views
 from paclab.errors import PaclabError
 from paclab.files import MEGABYTE, PathLike, blaming, read_text
 from paclab.observations.paper import INPUT_COUNT

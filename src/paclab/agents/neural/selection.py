@@ -6,10 +6,10 @@ so far, the latest copies become the candidates. Afterwards each plays the same 
 
 import numpy as np
 
-from paclab.agents.network import Network
 from paclab.agents.neural.settings import MAX_CANDIDATE_GAMES, NeuralSettings
 from paclab.agents.neural.values import blank_network, decides_every_tick, new_brain
-from paclab.agents.play import RESULT, new_seats, play_games
+from paclab.agents.nn.network import Network
+from paclab.agents.play import RESULT, new_cursors, play_games
 from paclab.errors import PaclabError
 from paclab.games.dice import SELECTION
 from paclab.games.records import record
@@ -44,7 +44,7 @@ class Selection:
         self._standings = np.zeros(1, STANDINGS)
         self.standings = self._standings[0]
         self.standings["best_recent"] = -1
-        self.seats = new_seats(seed, SELECTION, decides_every_tick(setup))
+        self.cursors = new_cursors(seed, SELECTION, decides_every_tick(setup))
 
     def note_game(self, network: Network, state: Record, games: int, progress: float) -> None:
         """Take note of a training game's last state. It was game number `games`, from 1."""
@@ -76,12 +76,12 @@ class Selection:
         games = int(standings["games"])
         candidate, first = divmod(int(standings["played"]), games)
         self.brain.network.weights[:] = self.candidates[candidate]
-        self.seats["index"] = first
+        self.cursors["index"] = first
         results = np.zeros(games, RESULT)
-        play_games(self.brain, self.setup.worlds, self.seats, results, games, ticks)
-        self.seats["mind"]["values"] = 0  # a wall's value is NaN, which no checkpoint may hold
+        play_games(self.brain, self.setup.worlds, self.cursors, results, games, ticks)
+        self.cursors["mind"]["values"] = 0  # a wall's value is NaN, which no checkpoint may hold
         standings["merits"][candidate] += self._merit(results).sum()
-        standings["played"] += self.seats["index"][0] - first
+        standings["played"] += self.cursors["index"][0] - first
 
     def winner(self) -> np.ndarray | None:
         """The best candidate's weights, the oldest's on a tie; None if there is no candidate."""
@@ -93,21 +93,21 @@ class Selection:
             "copies": self.copies,
             "candidates": self.candidates,
             "standings": self._standings,
-            "seats": self.seats,
+            "cursors": self.cursors,
         }
 
     def check(self) -> None:
         """Refuse a restored memory that no run could have had."""
-        standings, seat = self.standings, self.seats[0]
+        standings, cursor = self.standings, self.cursors[0]
         if not (
             0 <= standings["candidates"] <= CANDIDATES
             and 0 <= standings["games"] <= MAX_CANDIDATE_GAMES
             and standings["played"] >= 0
-            and 0 <= seat["mind"]["action"] <= NONE - seat["playing"]
+            and 0 <= cursor["mind"]["action"] <= NONE - cursor["playing"]
         ):
             raise PaclabError("its selection of candidates is impossible")
-        if seat["playing"]:
-            check_states(self.setup, seat["states"])
+        if cursor["playing"]:
+            check_states(self.setup, cursor["states"])
 
     def _merit(self, games: Record) -> np.ndarray:
         by_wins = self.settings.select_by == "wins" and self.setup.rules.can_be_won

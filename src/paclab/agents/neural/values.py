@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from paclab.agents.brain import policy
-from paclab.agents.lanes import padded
-from paclab.agents.network import Network, forward, new_network
 from paclab.agents.neural.settings import NeuralSettings
+from paclab.agents.nn.kernel import padded
+from paclab.agents.nn.network import Network, forward, new_network
 from paclab.games.board import holds
 from paclab.games.setup import Setup
 from paclab.games.speedrun.tables import TIE_ORDER
@@ -44,7 +44,7 @@ def decides_every_tick(setup: Setup) -> bool:
 
 
 @compiled
-def appraise(brain: NeuralBrain, world: Record, state: Record, values: np.ndarray) -> int:
+def action_values(brain: NeuralBrain, world: Record, state: Record, values: np.ndarray) -> int:
     """Write the value of each open direction, NaN for the rest. Returns the best."""
     observe(brain.inputs, world, state)
     best = NONE
@@ -62,4 +62,4 @@ def appraise(brain: NeuralBrain, world: Record, state: Record, values: np.ndarra
 
 @policy(NeuralBrain)
 def _choose(brain: NeuralBrain, world: Record, state: Record, mind: Record) -> int:
-    return appraise(brain, world, state, mind.values)
+    return action_values(brain, world, state, mind.values)

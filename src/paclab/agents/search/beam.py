@@ -10,7 +10,7 @@ import numpy as np
 
 from paclab.agents.dqn.agent import Dqn
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
-from paclab.agents.dqn.values import DqnBrain, appraise
+from paclab.agents.dqn.values import DqnBrain, action_values
 from paclab.games.board import MEMBER, SIZE
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
@@ -43,7 +43,7 @@ SEARCH = record(
 )
 
 
-class Taste(NamedTuple):
+class Heuristic(NamedTuple):
     """What a beam prefers, beside the network's values."""
 
     haste: float
@@ -57,7 +57,7 @@ class Taste(NamedTuple):
 class Beam(NamedTuple):
     guide: DqnBrain
     rewards: Rewards
-    taste: Taste
+    heuristic: Heuristic
     searches: np.ndarray
     """One SEARCH."""
     lines: np.ndarray
@@ -74,13 +74,13 @@ class Beam(NamedTuple):
     values: np.ndarray
 
 
-def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, taste: Taste) -> Beam:
+def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, heuristic: Heuristic) -> Beam:
     """Room for `depth` layers of up to `moves` simulated moves each."""
     width = moves + DIRECTIONS
     return Beam(
         guide=guide.brain(setup),
         rewards=Rewards.of(guide.settings),
-        taste=taste,
+        heuristic=heuristic,
         searches=np.zeros(1, SEARCH),
         lines=np.zeros((2, width), LINE),
         links=np.zeros((depth, width), np.int32),
@@ -178,9 +178,9 @@ def _admits(beam: Beam, world: Record, state: Record, slots: int, moves: int) ->
     """Whether a line is neither a twin of one already extended nor one too many of its kind."""
     stage = state.power_pills_eaten % STAGES, state.ghosts_eaten % STAGES
     place = _place(state) % np.uint64(slots)
-    if beam.stages[stage] > beam.taste.stage_share * moves:
+    if beam.stages[stage] > beam.heuristic.stage_share * moves:
         return False
-    if beam.places[place] > beam.taste.place_share * moves:
+    if beam.places[place] > beam.heuristic.place_share * moves:
         return False
     mark = fingerprint(world, state)
     if beam.seen[mark % np.uint64(slots)] == mark:
@@ -197,14 +197,14 @@ def _extend(beam: Beam, world: Record, parent: int, former: int) -> None:
     search = beam.searches[0]
     origin = beam.lines[(search.depth - 1) % 2, parent]
     options = world.exits[origin.state.pacman.node]
-    appraise(beam.guide, world, origin.state, options, beam.values)
+    action_values(beam.guide, world, origin.state, options, beam.values)
     for n in range(SIZE[options]):
         action, line = MEMBER[options, n], beam.lines[search.depth % 2, search.count]
         line.state = origin.state
         reward, discount = rewarded_move(beam.rewards, world, line.state, action)
         line.earned = origin.earned + search.weight * reward
         line.promise = origin.earned + search.weight * beam.values[action]
-        line.promise += beam.taste.haste * (line.state.score - search.first_score)
+        line.promise += beam.heuristic.haste * (line.state.score - search.first_score)
         link = parent * DIRECTIONS + action
         if discount == 0:
             _note_end(search, line, link)

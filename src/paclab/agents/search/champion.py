@@ -10,9 +10,17 @@ import numpy as np
 from pydantic import Field
 
 from paclab.agents.brain import CompiledAgent, policy
-from paclab.agents.dqn.values import appraise
+from paclab.agents.dqn.values import action_values
 from paclab.agents.exploration import greedy
-from paclab.agents.search.beam import Beam, Taste, begin, best_line, deepen, fingerprint, new_beam
+from paclab.agents.search.beam import (
+    Beam,
+    Heuristic,
+    begin,
+    best_line,
+    deepen,
+    fingerprint,
+    new_beam,
+)
 from paclab.agents.search.guide import guide_for
 from paclab.agents.search.safety import Lookout, new_lookout, risk
 from paclab.games import engine
@@ -26,7 +34,7 @@ from paclab.settings import Settings
 
 PLAN = record(length="i4", done="i4")
 
-TASTE = Taste(haste=0.3, stage_share=1.0, place_share=0.1)
+HEURISTIC = Heuristic(haste=0.3, stage_share=1.0, place_share=0.1)
 
 PLAN_DEFAULTS = {
     "speedrun": {"budget": 10_000, "depth": 50, "commitment": 8},
@@ -78,9 +86,9 @@ class Champion(CompiledAgent):
         settings = self.settings.model_copy(update=defaults | self.settings.as_dict())
         moves_per_layer = max(settings.budget // settings.depth, 1)
         guide = guide_for(setup, settings.guide)
-        taste = TASTE if setup.rules.can_be_won else TASTE._replace(haste=0.0)
+        heuristic = HEURISTIC if setup.rules.can_be_won else HEURISTIC._replace(haste=0.0)
         return ChampionBrain(
-            beam=new_beam(guide, setup, moves_per_layer, settings.depth, taste),
+            beam=new_beam(guide, setup, moves_per_layer, settings.depth, heuristic),
             lookout=new_lookout(settings.futures, settings.horizon),
             moves_per_layer=moves_per_layer,
             commitment=settings.commitment,
@@ -122,7 +130,7 @@ def _safest(brain: ChampionBrain, world: Record, state: Record, mind: Record, pl
     """The planned move if it is safe, and otherwise the best once risks are counted."""
     options, values, futures = world.exits[state.pacman.node], mind.values, roll(mind.dice)
     # The search has seen further than the network, so its move is worth at least the network's.
-    values[planned] = values[appraise(brain.beam.guide, world, state, options, values)]
+    values[planned] = values[action_values(brain.beam.guide, world, state, options, values)]
     planned_risk = risk(brain.lookout, world, state, planned, futures)
     if planned_risk == 0:
         return planned

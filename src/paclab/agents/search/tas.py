@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from paclab.agents.dqn.agent import Dqn
-from paclab.agents.search.beam import Taste, begin, best_line, deepen, new_beam
+from paclab.agents.search.beam import Heuristic, begin, best_line, deepen, new_beam
 from paclab.games.game import Game, states_of
 from paclab.jit import work_seconds
 from paclab.mazes.directions import NONE
@@ -17,14 +17,14 @@ SCOUT_MOVES = 400
 MAX_MOVES = 150_000
 MAX_LINKS = 50_000_000
 MAX_DEPTH = 20_000
-TASTES = (Taste(0.3, 0.5, 0.02), Taste(1.5, 0.4, 0.01), Taste(0.0, 0.25, 0.004))
+HEURISTICS = (Heuristic(0.3, 0.5, 0.02), Heuristic(1.5, 0.4, 0.01), Heuristic(0.0, 0.25, 0.004))
 """Beams that differ find faster wins than one beam with all the time."""
 PLANNED_SHARE = 0.97
 """Of the time that is allowed."""
 
 
 class TasSearch:
-    """A pass of beam search for each guide and taste, each as wide as its share of time allows."""
+    """A beam search for each guide and heuristic, as wide as its share of time allows."""
 
     def __init__(self, start: Game, guides: Sequence[Dqn], seconds: float) -> None:
         self.start, self.guides, self.seconds = start, guides, seconds
@@ -36,19 +36,21 @@ class TasSearch:
 
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the time that is used. The first pass always finishes."""
-        yield from self._pass(self.guides[0], TASTES[0], SCOUT_MOVES, math.inf)
-        passes = list(itertools.product(TASTES, self.guides))
-        for done, (taste, guide) in enumerate(passes):
+        yield from self._pass(self.guides[0], HEURISTICS[0], SCOUT_MOVES, math.inf)
+        passes = list(itertools.product(HEURISTICS, self.guides))
+        for done, (heuristic, guide) in enumerate(passes):
             left = PLANNED_SHARE * self.seconds - self._spent
             deadline = self._spent + left / (len(passes) - done)
             moves = self._affordable(deadline, self._depth)
             if moves >= SCOUT_MOVES:
                 widest = min(int(2 * moves), MAX_MOVES, MAX_LINKS // self._depth)
-                yield from self._pass(guide, taste, widest, deadline)
+                yield from self._pass(guide, heuristic, widest, deadline)
 
-    def _pass(self, guide: Dqn, taste: Taste, widest: int, deadline: float) -> Iterator[float]:
+    def _pass(
+        self, guide: Dqn, heuristic: Heuristic, widest: int, deadline: float
+    ) -> Iterator[float]:
         setup, clock = self.start.setup, work_seconds()
-        beam = new_beam(guide, setup, widest, self._depth, taste)
+        beam = new_beam(guide, setup, widest, self._depth, heuristic)
         search, world = beam.searches[0], setup.worlds[0]
         begin(beam, states_of(self.start))
         for layers_left in range(self._depth, 0, -1):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from paclab.studies.paper.results import report
-from paclab.studies.plan import Plan
+from paclab.studies.trials.plan import Plan
 
 __all__ = ["plans", "report"]
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from paclab.studies.findings import Finding, Findings
 from paclab.studies.measures import WHOLE, column
 from paclab.studies.paper.published import CITATION, HUMAN_RECORD_SECONDS, RESULTS, Result, seconds
-from paclab.studies.plan import spelt
 from paclab.studies.report import Block, Column, Heading, Plot, Report, Table, Text
-from paclab.studies.sweep_report import method, problems
+from paclab.studies.sweep.report import method, problems
+from paclab.studies.trials.findings import Finding, Findings
+from paclab.studies.trials.plan import spelt
 
 TYPICAL = ("win_rate", "median_win_ticks", "mean_score")
 """What the paper leaves out: how a network usually plays."""
@@ -40,10 +40,10 @@ def report(studies: Mapping[str, Findings], quick: bool) -> Report:
 
 
 def _protocol(findings: Findings) -> str:
-    recipe = findings.plan.trials[0].identity
+    spec = findings.plan.trials[0].identity
     return (
-        f"Each network learnt from {recipe['episodes']:,} games, and was the best of up to four "
-        f"candidates in {recipe['settings']['candidate_games']:,} games each."
+        f"Each network learnt from {spec['episodes']:,} games, and was the best of up to four "
+        f"candidates in {spec['settings']['candidate_games']:,} games each."
     )
 
 

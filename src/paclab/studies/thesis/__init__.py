@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paclab.runs.statistics import Estimate
-from paclab.studies.findings import Findings, paired_lead
 from paclab.studies.measures import WHOLE, column
-from paclab.studies.plan import Plan
 from paclab.studies.report import Block, Column, Heading, Plot, Report, Table, Text
-from paclab.studies.sweep_report import method, problems, summary_table
+from paclab.studies.sweep.report import method, problems, summary_table
 from paclab.studies.thesis import published
+from paclab.studies.trials.findings import Findings, paired_lead
+from paclab.studies.trials.plan import Plan
 
 EXPERIMENTS = Path(__file__).with_name("experiments.toml")
 QUICK = {"episodes": 200, "test_games": published.TEST_GAMES, "seeds": 2}

@@ -1,0 +1,1 @@
+"""The neural network, its vector kernel and its optimiser."""

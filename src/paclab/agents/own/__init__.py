@@ -1,0 +1,1 @@
+"""Users' own code: bots, and the view that they are shown."""

@@ -1,0 +1,1 @@
+"""Agents compared in the same games."""

@@ -1,0 +1,1 @@
+"""Every combination of some settings, over several seeds."""

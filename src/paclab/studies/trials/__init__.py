@@ -1,0 +1,1 @@
+"""Trials, of which sweeps and tuning are made: planning, running and keeping them."""

@@ -1,0 +1,1 @@
+"""The parts of a picture: scenes, sprites, walls and notes."""

@@ -1,0 +1,123 @@
+"""The shared network, against a plain one and against finite differences."""
+
+import numpy as np
+import plain_network
+import pytest
+
+from paclab import PaclabError
+from paclab.agents.learner import Diverged
+from paclab.agents.nn.kernel import padded
+from paclab.agents.nn.network import (
+    backward,
+    check_finite,
+    export_weights,
+    forward,
+    import_weights,
+    layer_views,
+    new_network,
+    randomise,
+)
+
+ACTIVATIONS = pytest.mark.parametrize("activation", ["relu", "sigmoid"])
+
+
+def random_case(inputs, layers, units, activation):
+    """A network with biases that are not zero, and a padded sample that is partly zero."""
+    generator, network = (
+        np.random.default_rng(layers),
+        new_network(inputs, layers, units, activation),
+    )
+    randomise(network, 1)
+    for view in layer_views(network).values():
+        if view.ndim == 1:
+            view[:] = generator.normal(0.2, 0.2, view.shape)
+    sample = np.zeros(padded(inputs), np.float32)
+    sample[:inputs] = generator.normal(size=inputs) * (generator.random(inputs) < 0.7)
+    return network, sample
+
+
+def slopes_of(network, sample):
+    sums = network._replace(weights=np.zeros_like(network.weights))
+    forward(network, sample)
+    backward(network, 1.0, sums.weights)
+    return export_weights(sums)
+
+
+@ACTIVATIONS
+@pytest.mark.parametrize(
+    ("inputs", "layers", "units"), [(1, 1, 1), (28, 3, 150), (64, 2, 64), (130, 8, 65)]
+)
+def test_the_output_is_that_of_a_plain_network(inputs, layers, units, activation):
+    network, sample = random_case(inputs, layers, units, activation)
+    weights = plain_network.in_float64(export_weights(network))
+    expected = plain_network.output(weights, sample[:inputs], activation)
+    assert forward(network, sample) == pytest.approx(expected, abs=1e-5)
+
+
+@ACTIVATIONS
+@pytest.mark.parametrize("layers", [1, 2, 3, 4])
+def test_every_gradient_agrees_with_finite_differences(layers, activation):
+    network, sample = random_case(28, layers, 9, activation)
+    weights = plain_network.in_float64(export_weights(network))
+    expected = plain_network.gradient(weights, sample[:28], activation)
+    for name, slopes in slopes_of(network, sample).items():
+        assert expected[name].any()
+        np.testing.assert_allclose(slopes, expected[name], rtol=1e-4, atol=1e-6, err_msg=name)
+
+
+@ACTIVATIONS
+@pytest.mark.parametrize("layers", [1, 2, 3, 4])
+def test_gradients_of_wide_layers_agree_with_finite_differences(layers, activation):
+    network, sample = random_case(70, layers, 150, activation)
+    weights, generator = plain_network.in_float64(export_weights(network)), np.random.default_rng(0)
+    for name, slopes in slopes_of(network, sample).items():
+        for at in generator.integers(0, slopes.shape, (30, slopes.ndim)):
+            expected = plain_network.finite_difference(
+                weights, sample[:70], activation, name, (*at,)
+            )
+            assert slopes[*at] == pytest.approx(expected, rel=1e-3, abs=1e-6), name
+
+
+@ACTIVATIONS
+def test_a_step_in_place_uses_the_gradient_from_before_the_step(activation):
+    network, sample = random_case(28, 3, 70, activation)
+    before, slopes = export_weights(network), slopes_of(network, sample)
+    backward(network, 0.5, network.weights)
+    after = export_weights(network)
+    for name in before:
+        np.testing.assert_allclose(after[name], before[name] + 0.5 * slopes[name], atol=1e-6)
+    assert np.count_nonzero(network.weights) == sum(map(np.count_nonzero, after.values()))
+
+
+def test_weights_start_with_variance_two_over_the_inputs():
+    network = new_network(28, 2, 200)
+    randomise(network, 0)
+    weights = export_weights(network)
+    assert weights["hidden0.weight"].var() == pytest.approx(2 / 28, rel=0.1)
+    assert weights["hidden1.weight"].var() == pytest.approx(2 / 200, rel=0.1)
+    assert not weights["hidden0.bias"].any()
+
+
+@pytest.mark.parametrize(("layers", "units"), [(1, 9), (3, 9), (2, 10)])
+def test_weights_of_another_shape_are_refused(layers, units):
+    with pytest.raises(PaclabError):
+        import_weights(new_network(28, layers, units), export_weights(new_network(28, 2, 9)))
+
+
+@pytest.mark.parametrize("weight", [np.nan, np.inf])
+def test_a_weight_that_is_not_finite_is_divergence(weight):
+    network = new_network(2, 1, 2)
+    network.weights[0] = weight
+    with pytest.raises(Diverged, match=r"learning rate from 0\.5"):
+        check_finite(network, 0.5)
+
+
+def test_values_that_overflow_touch_nothing_beyond_the_weights():
+    network, sample = random_case(28, 3, 9, "relu")
+    size = len(network.weights)
+    roomy = np.zeros(4 * size, np.float32)
+    roomy[:size] = network.weights * np.float32(1e30)
+    network = network._replace(weights=roomy[:size])
+    assert np.isnan(forward(network, sample))
+    backward(network, 1.0, network.weights)
+    assert not roomy[size:].any()
