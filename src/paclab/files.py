@@ -24,8 +24,11 @@ _drafts: set[Path] = set()
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
-    """A binary file that takes the place of `path` only once it is complete and on disk."""
+def atomic_write(path: PathLike, durable: bool = True) -> Iterator[IO[bytes]]:
+    """A binary file that takes the place of `path` only once it is complete.
+
+    If `durable`, it is also on the disk by then, and so survives a power cut.
+    """
     path = Path(path)
     if path.exists() and not path.is_file():  # a pipe or a device must never be replaced
         with path.open("wb") as file:
@@ -38,8 +41,9 @@ def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
     try:
         with draft.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
@@ -59,8 +63,8 @@ def _discard(draft: Path) -> None:
     _drafts.discard(draft)
 
 
-def write_bytes(path: PathLike, content: bytes) -> None:
-    with atomic_write(path) as file:
+def write_bytes(path: PathLike, content: bytes, durable: bool = True) -> None:
+    with atomic_write(path, durable) as file:
         file.write(content)
 
 

@@ -53,19 +53,21 @@ def random_cases(dice, count, kinds=4):
     ],
 )
 def test_the_thesiss_worked_example(metric, expected):
-    measure = thesis_settings(EXAMPLE_WEIGHTS, metric=metric).measure()
-    assert similarity(measure, case_distance(measure, FIRST, SECOND)) == pytest.approx(expected)
-    assert similarity(measure, case_distance(measure, FIRST, FIRST)) == 1
+    case_metric = thesis_settings(EXAMPLE_WEIGHTS, metric=metric).case_metric()
+    assert similarity(case_metric, case_distance(case_metric, FIRST, SECOND)) == pytest.approx(
+        expected
+    )
+    assert similarity(case_metric, case_distance(case_metric, FIRST, FIRST)) == 1
 
 
 def test_a_case_exactly_at_the_threshold_is_not_reused():
     base = base_of(thesis_settings((0.9, 0, 0.05, 0.05, 0)), [FIRST])
     query = FIRST.copy()
     query[8] = 2
-    assert nearest(base.tree, base.measure, query, base.measure.reuse_limit)[0] == 0
+    assert nearest(base.tree, base.case_metric, query, base.case_metric.reuse_limit)[0] == 0
     query[12] = 2  # two mismatches of weight 0.05 make 0.025
-    assert nearest(base.tree, base.measure, query, base.measure.reuse_limit)[0] == NO_CASE
-    assert case_distance(base.measure, query, FIRST) == base.measure.change_limit
+    assert nearest(base.tree, base.case_metric, query, base.case_metric.reuse_limit)[0] == NO_CASE
+    assert case_distance(base.case_metric, query, FIRST) == base.case_metric.change_limit
 
 
 @given(
@@ -81,15 +83,15 @@ def test_the_index_finds_what_a_plain_scan_finds(seed, count, weights, metric, k
     base = base_of(thesis_settings(weights, metric=metric, bins=range(1, 14)), cases)
     hidden = base.tree.hidden[: len(cases)]
     hidden[1:] = dice.random(len(cases) - 1) < 0.2
-    whole_weights = base.measure.weights[np.argsort(base.measure.order)]
+    whole_weights = base.case_metric.weights[np.argsort(base.case_metric.order)]
     for query in [*random_cases(dice, 20, kinds), *cases[:5]]:
         apart = abs(cases.astype(int) - query)
         penalties = {"mismatches": apart > 0, "absolute": apart, "euclidean": apart**2}[metric]
         distances = np.where(hidden, UNBOUNDED, penalties @ whole_weights)
         oldest, least = int(distances.argmin()), int(distances.min())
-        assert nearest(base.tree, base.measure, query, UNBOUNDED) == (oldest, least)
-        assert nearest(base.tree, base.measure, query, least) == (oldest, least)
-        assert nearest(base.tree, base.measure, query, least - 1)[0] == NO_CASE
+        assert nearest(base.tree, base.case_metric, query, UNBOUNDED) == (oldest, least)
+        assert nearest(base.tree, base.case_metric, query, least) == (oldest, least)
+        assert nearest(base.tree, base.case_metric, query, least - 1)[0] == NO_CASE
 
 
 def twins(count):

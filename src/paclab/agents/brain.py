@@ -16,7 +16,7 @@ from paclab.games.dice import AGENT, EVALUATION, seed_dice
 from paclab.games.game import Game, states_of
 from paclab.games.records import DICE, record
 from paclab.games.setup import Setup
-from paclab.jit import Function, Record, compiled, implements, inlined
+from paclab.jit import Function, Record, compiled, method
 from paclab.mazes.directions import DIRECTIONS, NONE
 
 MIND = record(  # what every brain is given anew for each game
@@ -37,20 +37,7 @@ def policy(brain_class: type) -> Callable[[Function], Function]:
     It must leave the state as it is and never read the state's dice. What it remembers in the brain
     it must forget when `mind.action` is NONE, so that no game depends on the one before.
     """
-
-    def register(function: Function) -> Function:
-        choice = inlined(function)
-
-        def call(brain, world, state, mind):  # type: ignore[no-untyped-def]
-            return choice(brain, world, state, mind)
-
-        def select(brain, world, state, mind):  # type: ignore[no-untyped-def]
-            return call if brain.instance_class is brain_class else None
-
-        implements(choose)(select)
-        return choice
-
-    return register
+    return method(choose, brain_class)
 
 
 class CompiledAgent(Agent):

@@ -95,7 +95,7 @@ class CasePlayer(CompiledPlayer):
         seen, number = describe(settings, features.tolist()), int(decision["cases"][direction])
         if number == NO_CASE:
             return Retrieval(ACTIONS[direction], seen, None, None, None)
-        alike = similarity(self.brain.base.measure, decision["distances"][direction])
+        alike = similarity(self.brain.base.case_metric, decision["distances"][direction])
         return Retrieval(ACTIONS[direction], seen, self._agent.case(number), alike, value)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from paclab.agents.cases.index import CaseIndex, insert, new_index
 from paclab.agents.cases.settings import CaseSettings
-from paclab.agents.cases.similarity import Measure
+from paclab.agents.cases.similarity import CaseMetric
 from paclab.agents.storage import Arrays, take
 from paclab.errors import PaclabError
 from paclab.jit import compiled
@@ -17,7 +17,7 @@ MAX_VALUE = 1e30
 class CaseBase(NamedTuple):
     """Cases are numbered by age. The arrays have room for more than `size[0]` of them."""
 
-    measure: Measure
+    case_metric: CaseMetric
     tree: CaseIndex
     values: np.ndarray
     """float32 [case, action]: four for the thesis's cases, one for a direction's."""
@@ -47,7 +47,7 @@ def new_base(settings: CaseSettings, stored: Arrays | None = None, room: int = 1
     cases = {} if stored is None else _checked(settings, stored)
     size = len(cases.get("uses", ()))
     base = CaseBase(
-        measure=settings.measure(),
+        case_metric=settings.case_metric(),
         tree=new_index(size + room, len(settings.feature_groups)),
         values=np.zeros((size + room, settings.actions), np.float32),
         uses=np.zeros(size + room, np.int64),
@@ -79,6 +79,6 @@ def _checked(settings: CaseSettings, stored: Arrays) -> dict[str, np.ndarray]:
 @compiled
 def _insert_all(base: CaseBase) -> bool:
     for case in range(base.size[0]):  # noqa: SIM110
-        if not insert(base.tree, base.measure, case):
+        if not insert(base.tree, base.case_metric, case):
             return False
     return True

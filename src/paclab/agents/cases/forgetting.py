@@ -64,6 +64,6 @@ def _hide_redundant(base: CaseBase, wanted: int, dice: Record) -> None:
 @inlined
 def _neighbour(base: CaseBase, case: int) -> int:
     base.tree.hidden[case] = True
-    other, _ = nearest(base.tree, base.measure, base.tree.features[case], UNBOUNDED)
+    other, _ = nearest(base.tree, base.case_metric, base.tree.features[case], UNBOUNDED)
     base.tree.hidden[case] = False
     return other

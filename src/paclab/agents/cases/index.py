@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from paclab.agents.cases.similarity import VALUES, Measure, partial_distance
+from paclab.agents.cases.similarity import VALUES, CaseMetric, partial_distance
 from paclab.games.records import record
 from paclab.jit import compiled, inlined
 from paclab.observations.case import CASE_SIZE, NOTHING
@@ -48,9 +48,9 @@ def new_index(capacity: int, width: int) -> CaseIndex:
 
 
 @compiled
-def insert(index: CaseIndex, measure: Measure, case: int) -> bool:
+def insert(index: CaseIndex, case_metric: CaseMetric, case: int) -> bool:
     """Enter the next case, whose features are in place. False if an older one is the same."""
-    features, order, fork = index.features[case], measure.order, index.forks[0]
+    features, order, fork = index.features[case], case_metric.order, index.forks[0]
     while True:
         value = features[order[fork.depth]] - NOTHING
         if not fork.taken >> value & 1:
@@ -75,7 +75,9 @@ def insert(index: CaseIndex, measure: Measure, case: int) -> bool:
 
 
 @compiled
-def nearest(index: CaseIndex, measure: Measure, query: np.ndarray, limit: int) -> tuple[int, int]:
+def nearest(
+    index: CaseIndex, case_metric: CaseMetric, query: np.ndarray, limit: int
+) -> tuple[int, int]:
     """The nearest case at a distance of at most `limit`, or NO_CASE; and its distance."""
     forks, path = index.forks, index.path
     best, least = len(forks), limit
@@ -89,19 +91,19 @@ def nearest(index: CaseIndex, measure: Measure, query: np.ndarray, limit: int) -
             continue
         fork = forks[np.uint64(number)]
         depth = np.uint64(fork.depth)
-        wanted = query[measure.order[depth]] - NOTHING
+        wanted = query[case_metric.order[depth]] - NOTHING
         value = _closest_bit(untried, wanted)
         untried ^= 1 << value
-        penalty = measure.penalties[np.uint64(abs(value - wanted))]
-        distance = so_far + measure.weights[depth] * penalty
+        penalty = case_metric.penalties[np.uint64(abs(value - wanted))]
+        distance = so_far + case_metric.weights[depth] * penalty
         if distance > least:
             untried = 0  # the other branches are no closer
             continue
         branch = fork.branches[np.uint64(value)]
         case = ~branch if branch < 0 else forks[np.uint64(branch)].oldest
-        end = len(measure.order) if branch < 0 else forks[np.uint64(branch)].depth
+        end = len(case_metric.order) if branch < 0 else forks[np.uint64(branch)].depth
         features = index.features[np.uint64(case)]
-        distance += partial_distance(measure, query, features, fork.depth + 1, end)
+        distance += partial_distance(case_metric, query, features, fork.depth + 1, end)
         if distance > least or (distance == least and case > best):
             continue
         if branch >= 0:

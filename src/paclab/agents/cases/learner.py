@@ -224,7 +224,7 @@ def _decide(
 ) -> int:
     base, decision, values = brain.base, brain.decisions[0], brain.advised
     needs_nearest = lessons.inherit or lessons.maturity > 0
-    retrieve(brain, options, UNBOUNDED if needs_nearest else base.measure.reuse_limit)
+    retrieve(brain, options, UNBOUNDED if needs_nearest else base.case_metric.reuse_limit)
     _count_uses(brain, options)
     advise(brain, options, values, tally.dice)
     used = int(progress(tally) * EPSILON_STEPS + 1e-9) / EPSILON_STEPS
@@ -243,7 +243,7 @@ def _decide(
     if action != best:
         trail.length = 0  # what follows an exploring move is not held against earlier ones
     _follow(base, lessons, trail, case, column)
-    trail.similarity = similarity(base.measure, decision.distances[action])
+    trail.similarity = similarity(base.case_metric, decision.distances[action])
     return action
 
 
@@ -259,7 +259,7 @@ def _count_uses(brain: CaseBrain, options: int) -> None:
 def _is_novel(base: CaseBase, lessons: CaseLessons, case: int, distance: int) -> bool:
     if case == NO_CASE:
         return True
-    if distance <= base.measure.reuse_limit:
+    if distance <= base.case_metric.reuse_limit:
         return False
     if lessons.maturity == 0:
         return True
@@ -284,7 +284,7 @@ def _retain(brain: CaseBrain, lessons: CaseLessons, action: int, dice: Record) -
             base.values[new, column] = base.values[parent, column]
         else:
             base.values[new, column] = uniform(dice)
-    insert(base.tree, base.measure, new)
+    insert(base.tree, base.case_metric, new)
     base.uses[new] = 1
     base.size[0] += 1
     decision.cases[action], decision.distances[action] = new, 0

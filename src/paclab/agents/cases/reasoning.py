@@ -107,7 +107,7 @@ def retrieve(brain: CaseBrain, options: int, limit: int) -> None:
         if holds(options, direction):
             row, _ = slot_of(brain, direction)
             if row != searched:
-                case, distance = nearest(base.tree, base.measure, brain.seen[row], limit)
+                case, distance = nearest(base.tree, base.case_metric, brain.seen[row], limit)
             decision.cases[direction], decision.distances[direction], searched = case, distance, row
 
 
@@ -171,9 +171,11 @@ def _thesis_options(brain: CaseBrain, world: Record, state: Record, action: int)
 
 @inlined
 def _is_due(brain: CaseBrain, state: Record, onward: int) -> bool:
-    case, measure = brain.seen[0], brain.base.measure
+    case, case_metric = brain.seen[0], brain.base.case_metric
     if brain.decide == CHANGE:
-        return case_distance(measure, case, brain.decisions[0].features) > measure.change_limit
+        return (
+            case_distance(case_metric, case, brain.decisions[0].features) > case_metric.change_limit
+        )
     if brain.decide == JUNCTION:
         is_alarmed = brain.fears_ghosts and _has_ghost_within(case, VERY_CLOSE)
         return is_alarmed or (state.arrived and SIZE[onward] > 1)

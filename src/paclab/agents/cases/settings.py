@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from paclab.agents.cases.similarity import MAX_BIN, Measure, Metric, new_measure
+from paclab.agents.cases.similarity import MAX_BIN, CaseMetric, Metric, new_case_metric
 from paclab.agents.exploration import ExplorationSettings, Share
 from paclab.errors import PaclabError, pick
 from paclab.mazes.directions import DIRECTIONS
@@ -139,18 +139,18 @@ class CaseSettings(ExplorationSettings):
         by_rank = self.measure == "rank"
         return np.array([self.levels] if self.cases == "direction" else [by_rank, *self.bins], "i8")
 
-    def measure(self) -> Measure:
-        return self._measure("mismatches", 0.0)
+    def case_metric(self) -> CaseMetric:
+        return self._case_metric("mismatches", 0.0)
 
     def check_features(self, features: np.ndarray) -> None:
         least, most = self.extremes
         if ((features < least) | (features > most)).any():
             raise PaclabError(f"its cases have features outside {least} to {most}")
 
-    def _measure(self, metric: Metric, threshold: float) -> Measure:
+    def _case_metric(self, metric: Metric, threshold: float) -> CaseMetric:
         least, most = self.extremes
         weights = [self.weights[group] for group in self.feature_groups]
-        return new_measure(weights, metric, most - least, threshold)
+        return new_case_metric(weights, metric, most - least, threshold)
 
 
 class TableSettings(CaseSettings):
@@ -214,5 +214,5 @@ class CbrSettings(CaseSettings):
     def weights(self) -> dict[str, float]:
         return {group: getattr(self, f"{group}_weight") for group in self.feature_groups}
 
-    def measure(self) -> Measure:
-        return self._measure(self.metric, self.threshold)
+    def case_metric(self) -> CaseMetric:
+        return self._case_metric(self.metric, self.threshold)

@@ -24,7 +24,7 @@ WEIGHT_UNITS = 1_000_000
 UNBOUNDED = 2**62
 
 
-class Measure(NamedTuple):
+class CaseMetric(NamedTuple):
     order: np.ndarray
     """The features, heaviest first."""
     weights: np.ndarray
@@ -42,7 +42,9 @@ class Measure(NamedTuple):
     """The greatest distance that is not above it."""
 
 
-def new_measure(weights: Sequence[float], metric: Metric, span: int, threshold: float) -> Measure:
+def new_case_metric(
+    weights: Sequence[float], metric: Metric, span: int, threshold: float
+) -> CaseMetric:
     """`weights` has one for each feature, whose values differ by at most `span`."""
     shares = np.array(weights) / math.fsum(weights)
     whole = np.maximum(np.rint(shares * WEIGHT_UNITS), shares > 0).astype(np.int64)
@@ -56,7 +58,7 @@ def new_measure(weights: Sequence[float], metric: Metric, span: int, threshold: 
     farthest, is_squared = int(whole.sum() * penalties[span]), metric == "euclidean"
     # By way of its text, 0.025 is one fortieth and not the float next to that.
     limit = Fraction(str(threshold)) ** (2 if is_squared else 1) * farthest
-    return Measure(
+    return CaseMetric(
         order=order.astype(np.uint8),
         weights=whole[order],
         penalties=penalties,
@@ -70,24 +72,24 @@ def new_measure(weights: Sequence[float], metric: Metric, span: int, threshold: 
 
 @inlined
 def partial_distance(
-    measure: Measure, one: np.ndarray, other: np.ndarray, start: int, stop: int
+    case_metric: CaseMetric, one: np.ndarray, other: np.ndarray, start: int, stop: int
 ) -> int:
     """The distance over the features `order[start:stop]`."""
     distance = 0
-    for place in range(start, min(stop, measure.weighted)):
-        feature = measure.order[np.uint64(place)]
+    for place in range(start, min(stop, case_metric.weighted)):
+        feature = case_metric.order[np.uint64(place)]
         difference = np.uint64(abs(one[feature] - other[feature]))
-        distance += measure.weights[np.uint64(place)] * measure.penalties[difference]
+        distance += case_metric.weights[np.uint64(place)] * case_metric.penalties[difference]
     return distance
 
 
 @inlined
-def case_distance(measure: Measure, one: np.ndarray, other: np.ndarray) -> int:
-    return partial_distance(measure, one, other, 0, measure.weighted)
+def case_distance(case_metric: CaseMetric, one: np.ndarray, other: np.ndarray) -> int:
+    return partial_distance(case_metric, one, other, 0, case_metric.weighted)
 
 
 @inlined
-def similarity(measure: Measure, distance: int) -> float:
+def similarity(case_metric: CaseMetric, distance: int) -> float:
     """1 for equal cases, 0 for cases as unlike as can be."""
-    share = distance / measure.farthest
-    return 1 - (math.sqrt(share) if measure.is_squared else share)
+    share = distance / case_metric.farthest
+    return 1 - (math.sqrt(share) if case_metric.is_squared else share)
