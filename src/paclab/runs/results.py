@@ -7,32 +7,20 @@ from typing import Any
 import numpy as np
 
 from paclab.files import PathLike, write_csv
+from paclab.games.records import record
 from paclab.games.setup import Setup
-from paclab.runs.statistics import Interval, mean_interval, median_interval, share_interval
+from paclab.runs.measures import MEASURES, TEST_FIGURES, Standing, number_format, standing
+from paclab.runs.statistics import Estimate, Interval, median_interval, share_interval
 from paclab.version import __version__
 
 GAME_COLUMNS = ("seed", "index", "score", "ticks", "level", "won")
-SUMMARY_FIGURES = (
-    "games",
-    "seed",
-    "mean_score",
-    "score_ci95",
-    "score_sd",
-    "median_score",
-    "max_score",
-    "mean_ticks",
-    "max_ticks",
-    "mean_level",
-    "max_level",
-    "win_rate",
-    "win_rate_ci95",
-    "median_win_ticks",
-    "median_win_ticks_ci95",
-    "median_win_seconds",
-    "best_win_ticks",
-    "best_win_seconds",
-    "ticks_per_cpu_second",
-)
+EPISODE = record(score="f8", ticks="i4", level="i2", won="?")
+"""The result of an environment's episode, whose return may be negative or a fraction."""
+INTERVALS = {
+    "mean_score": "score_ci95",
+    "win_rate": "win_rate_ci95",
+    "median_win_ticks": "median_win_ticks_ci95",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +62,7 @@ class Evaluation:
     @property
     def score_ci95(self) -> Interval | None:
         """The 95% confidence interval of the mean score, as (low, high)."""
-        return mean_interval(self.scores)
+        return self._mean(self.scores, "mean_score").ci95
 
     @property
     def score_sd(self) -> float | None:
@@ -85,8 +73,8 @@ class Evaluation:
         return float(np.median(self.scores))
 
     @property
-    def max_score(self) -> int:
-        return int(self.scores.max())
+    def max_score(self) -> float:
+        return self.scores.max().item()
 
     @property
     def mean_ticks(self) -> float:
@@ -98,19 +86,19 @@ class Evaluation:
 
     @property
     def mean_level(self) -> float | None:
-        return None if self._is_race else float(self.results["level"].mean())
+        return float(self.results["level"].mean()) if self._has("mean_level") else None
 
     @property
     def max_level(self) -> int | None:
-        return None if self._is_race else int(self.results["level"].max())
+        return int(self.results["level"].max()) if self._has("max_level") else None
 
     @property
     def win_rate(self) -> float | None:
-        return len(self.win_ticks) / self.games if self._is_race else None
+        return len(self.win_ticks) / self.games if self._has("win_rate") else None
 
     @property
     def win_rate_ci95(self) -> Interval | None:
-        return share_interval(len(self.win_ticks), self.games) if self._is_race else None
+        return share_interval(len(self.win_ticks), self.games) if self._has("win_rate") else None
 
     @property
     def median_win_ticks(self) -> float | None:
@@ -139,6 +127,19 @@ class Evaluation:
             float(self.ticks.sum(dtype=np.int64)) / self.cpu_seconds if self.cpu_seconds else None
         )
 
+    def estimate(self, figure: str) -> Estimate | None:
+        """One of its figures, with its interval if it has one."""
+        if figure == "mean_ticks":
+            return self._mean(self.ticks, figure)
+        if (value := getattr(self, figure)) is None:
+            return None
+        return Estimate(value, getattr(self, INTERVALS[figure]) if figure in INTERVALS else None)
+
+    @property
+    def standing(self) -> Standing:
+        """Sorts evaluations best first: by share of wins, then median win, then mean score."""
+        return standing(lambda figure: getattr(self, figure))
+
     def ranking(self) -> np.ndarray:
         """The games' indices, best first: wins by their speed, then the rest by their score."""
         won = self.results["won"]
@@ -146,12 +147,16 @@ class Evaluation:
 
     def as_dict(self) -> dict[str, Any]:
         """Every figure, with all that is needed to get it again."""
+        names = (name for figure in TEST_FIGURES for name in (figure, INTERVALS.get(figure)))
         return {
             "agent": self.agent,
             "settings": self.settings,
             "maze": None,
             **self.setup.as_dict(),
-            **{name: getattr(self, name) for name in SUMMARY_FIGURES},
+            "games": self.games,
+            "seed": self.seed,
+            **{name: getattr(self, name) for name in names if name},
+            "ticks_per_cpu_second": self.ticks_per_cpu_second,
             "paclab_version": __version__,
         }
 
@@ -159,9 +164,18 @@ class Evaluation:
         """One row a game. `Game(seed=..., index=...)` starts that game again."""
         write_csv(path, GAME_COLUMNS, game_rows(self))
 
-    @property
-    def _is_race(self) -> bool:
-        return self.setup.rules.can_be_won
+    def _has(self, figure: str) -> bool:
+        return MEASURES[figure].applies(self.setup.rules)
+
+    def _mean(self, values: np.ndarray, figure: str) -> Estimate:
+        mean = Estimate.of_mean(values)
+        assert mean is not None, "there is at least one game"
+        return mean.within(*MEASURES[figure].limits(self.setup.rules))
+
+    def _written(self, figure: str) -> str:
+        value, interval = self.estimate(figure) or Estimate(0)
+        style = number_format(MEASURES[figure].style, value)
+        return f"{value:{style}}{_within(interval, style)}"
 
     def _seconds(self, ticks: float | None) -> float | None:
         return None if ticks is None else ticks / self.setup.rules.ticks_per_second
@@ -169,29 +183,28 @@ class Evaluation:
     def __repr__(self) -> str:
         title = f"{self.agent}: {self.setup}, seed {self.seed}, {self.games:,} game"
         title += "s" * (self.games > 1)
-        lines = {"Score": f"mean {self.mean_score:,.0f}{_within(self.score_ci95, ',.0f')}"}
-        lines["Score"] += f", best {self.max_score:,}"
-        if self._is_race:
-            lines["Wins"] = f"{self.win_rate:.1%}{_within(self.win_rate_ci95, '.1%')}"
-        else:
+        lines = {"Score": f"mean {self._written('mean_score')}, best {self._written('max_score')}"}
+        if self.win_rate is not None:
+            lines["Wins"] = self._written("win_rate")
+        if self.mean_level is not None:
             lines["Level"] = f"mean {self.mean_level:.1f}, best {self.max_level}"
+        unit = "rounds" if self.setup.rules.can_be_won else "ticks"
         if self.win_rate:
             lines["Median win"] = (
-                f"{self.median_win_ticks:,g} rounds, {self.median_win_seconds:.1f} s"
+                f"{self.median_win_ticks:,g} {unit}, {self.median_win_seconds:.1f} s"
                 f"{_within(self.median_win_ticks_ci95, ',.0f')}"
             )
-            lines["Best win"] = f"{self.best_win_ticks:,} rounds, {self.best_win_seconds:.1f} s"
-        unit = "rounds" if self._is_race else "ticks"
+            lines["Best win"] = f"{self.best_win_ticks:,} {unit}, {self.best_win_seconds:.1f} s"
         lines["Length"] = f"mean {self.mean_ticks:,.0f} {unit}, longest {self.max_ticks:,}"
         if self.ticks_per_cpu_second:
             lines["Speed"] = f"{self.ticks_per_cpu_second:,.0f} {unit} a CPU second"
         return "\n".join([title, *(f"  {label:<11}{text}" for label, text in lines.items())])
 
 
-def game_rows(evaluation: Evaluation) -> Iterator[tuple[int, ...]]:
+def game_rows(evaluation: Evaluation) -> Iterator[tuple[float, ...]]:
     """Each game's GAME_COLUMNS."""
-    for index, result in enumerate(evaluation.results):
-        yield evaluation.seed, index, *map(int, result.item())
+    for index, (score, ticks, level, won) in enumerate(map(np.void.item, evaluation.results)):
+        yield evaluation.seed, index, score, ticks, level, int(won)
 
 
 def _within(interval: Interval | None, style: str) -> str:

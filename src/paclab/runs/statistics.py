@@ -1,8 +1,11 @@
-"""95% confidence intervals."""
+"""95% confidence intervals.
+
+They take their quantiles from `scipy.special`. The same intervals in `scipy.stats`, which the tests
+hold them to, would add half a second to every command, as that is how long its import takes.
+"""
 
 import math
 from collections.abc import Mapping
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +26,13 @@ class Estimate(NamedTuple):
     def bounds(self) -> Interval:
         """The interval; without one, the value at both ends."""
         return self.ci95 or (self.value, self.value)
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """With its interval cut off at values that cannot occur."""
+        if self.ci95 is None:
+            return self
+        low, high = self.ci95
+        return Estimate(self.value, (max(low, least), min(high, most)))
 
     @staticmethod
     def of_mean(values: ArrayLike) -> "Estimate | None":
@@ -53,7 +63,9 @@ def mean_interval(values: ArrayLike) -> Interval | None:
 
 def share_interval(successes: int, trials: int) -> Interval:
     """Wilson's interval for a share, which holds near 0 and 1 too."""
-    z = NormalDist().inv_cdf(UPPER_QUANTILE)
+    from scipy.special import ndtri
+
+    z = float(ndtri(UPPER_QUANTILE))
     centre = (successes + z * z / 2) / (trials + z * z)
     spread = math.sqrt(successes * (trials - successes) / trials + z * z / 4)
     margin = z * spread / (trials + z * z)
@@ -65,9 +77,11 @@ def paired_share_interval(only_first: int, only_second: int, pairs: int) -> Inte
 
     Half a pair is added to each of the four kinds, so that it holds for few pairs and for none.
     """
+    from scipy.special import ndtri
+
     ahead, behind, count = only_first + 0.5, only_second + 0.5, pairs + 2
     error = math.sqrt(ahead + behind - (ahead - behind) ** 2 / count) / count
-    centre, margin = (ahead - behind) / count, NormalDist().inv_cdf(UPPER_QUANTILE) * error
+    centre, margin = (ahead - behind) / count, float(ndtri(UPPER_QUANTILE)) * error
     return max(centre - margin, -1.0), min(centre + margin, 1.0)
 
 
