@@ -1,6 +1,7 @@
 """The trained `dqn` agent."""
 
 from paclab.agents.dqn.learner import DqnLearner
+from paclab.agents.dqn.rewards import Rewards
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.dqn.values import DqnBrain, blank_network
 from paclab.agents.nn.agent import NetworkAgent
@@ -17,6 +18,10 @@ class Dqn(NetworkAgent):
 
     def brain(self, setup: Setup) -> DqnBrain:
         return DqnBrain(self._network(), features.new_features(setup))
+
+    def rewards(self, setup: Setup) -> Rewards:
+        """What its values are sums of."""
+        return Rewards.of(self.settings)
 
     def _blank_network(self) -> Network:
         return blank_network(self.settings)
