@@ -7,6 +7,7 @@ Importing paclab also registers its Gymnasium environments.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from paclab import hooks
 from paclab.envs.registration import register
 from paclab.errors import PaclabError
 from paclab.version import __version__
@@ -56,6 +57,9 @@ _HOMES = {
 
 __all__ = ["PaclabError", "__version__", *_HOMES]
 
+hooks.load_team.location = "paclab.agents.own.teams:load_team"
+hooks.replay_html.location = "paclab.view.page:replay_frame"
+hooks.game_png.location = "paclab.view.renderer:game_png"
 register()
 
 

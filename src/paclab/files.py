@@ -90,6 +90,27 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
+def names_code(source: Any) -> bool:
+    """Whether it is FILE.py or FILE.py:NAME."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    name = Path(source).name.lower()
+    return name.endswith(".py") or ".py:" in name
+
+
+def beside(folder: Path, name: Any) -> Any:
+    """The file, folder or FILE.py:NAME in `folder`, if that is what `name` is; else `name`."""
+    if isinstance(name, list):
+        return [beside(folder, one) for one in name]
+    if not isinstance(name, str) or not name.strip() or "\n" in name:
+        return name
+    file = name.rpartition(":")[0] if ".py:" in name.lower() else name
+    if not os.path.exists(folder / file):  # noqa: PTH110 - it takes names that are too long
+        return name
+    # A bare name might be taken for a built-in one.
+    return os.path.join(folder, name)  # noqa: PTH118
+
+
 def check_file(path: PathLike, what: str, limit: int) -> Path:
     """The path, if it is a file of at most `limit` bytes."""
     path = Path(path)

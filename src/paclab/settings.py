@@ -2,11 +2,13 @@
 
 import operator
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from paclab.errors import PaclabError, unknown
+from paclab.files import beside
 
 
 class Settings(BaseModel):
@@ -21,6 +23,8 @@ class Settings(BaseModel):
     )
 
     noun: ClassVar[str] = "setting"
+    file_fields: ClassVar[tuple[str, ...]] = ()
+    """Those that name a file or a run folder, which is looked for beside a TOML file."""
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
@@ -34,6 +38,12 @@ class Settings(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             raise PaclabError(cls._describe(error, values)) from None
+
+    @classmethod
+    def located(cls, values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """These values, with the files that they name taken from `folder` if they are there."""
+        files = {key: beside(folder, values[key]) for key in cls.file_fields if key in values}
+        return {**values, **files}
 
     @classmethod
     def _describe(cls, error: ValidationError, values: Mapping[str, Any]) -> str:

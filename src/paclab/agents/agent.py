@@ -3,19 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from paclab.agents.budget import Budget
 from paclab.agents.storage import Arrays, write_stored
-from paclab.errors import PaclabError, pick
+from paclab.errors import pick
 from paclab.files import PathLike
 from paclab.games.game import Game
 from paclab.games.setup import Setup
+from paclab.jit.digest import is_own
+from paclab.observations.feature_set import FeatureSet
+from paclab.outputs import output
 from paclab.settings import Settings
-
-if TYPE_CHECKING:
-    from paclab.agents.learner import Learner
 
 Step = Literal["move", "tick"]
 
@@ -41,6 +40,10 @@ class Origin(Settings):
     episodes: int
     ticks: int
     started_from: str | None = None
+    mixture: dict[str, Any] | None = None
+    """All that it was trained on, where `setup` is only the first of them."""
+    reward: str | None = None
+    """The name of a reward that replaced the learner's own."""
     paclab_version: str
 
 
@@ -67,16 +70,24 @@ class Agent(ABC):
     kind: ClassVar[str]
     settings_class: ClassVar[type[Settings]] = Settings
     presets: ClassVar[Mapping[str, Preset]] = {}
-    learner_class: ClassVar["type[Learner] | None"] = None
-    observation: ClassVar[str | None] = None
-    """The name and version of what it sees, such as "features/1"; stored in its files."""
+    learner_class: ClassVar[Any] = None
+    """The `Learner` that trains it, if it learns."""
+    observation: Any = None
+    """The name and version of what it sees, such as "features/1"; stored in its files. It is a
+    property where that depends on the settings."""
 
-    def __init__(self, settings: Any = None, arrays: Arrays | None = None) -> None:
+    def __init__(
+        self, settings: Any = None, arrays: Arrays | None = None, features: FeatureSet | None = None
+    ) -> None:
         """A subclass checks that the arrays fit the settings: they may come from any file."""
         self.settings: Any = self.settings_class() if settings is None else settings
         self.arrays: Arrays = arrays or {}
+        self.features = features
+        """The user's features that it learnt with, if any."""
         self.name = self.kind
         self.origin: Origin | None = None
+        self.trained_on: Any = None
+        """The live setup of its training, which unlike `origin` may hold a user's code."""
         self.shipped = False
         """Whether it is the built-in one of its name, of which each game has its own."""
         self.run: Any = None
@@ -97,7 +108,43 @@ class Agent(ABC):
     @property
     def setup(self) -> Setup:
         """What it plays unless told otherwise: the game that it learnt."""
+        if self.trained_on is not None:
+            return self.trained_on
         return Setup.of() if self.origin is None else Setup.from_dict(self.origin.setup)
+
+    @property
+    def thread_safe(self) -> bool:
+        """Whether several threads should play its games at once."""
+        return self.features is None or self.features.thread_safe
+
+    @classmethod
+    def make(cls, settings: Any, arrays: Arrays, features: FeatureSet | None = None) -> Self:
+        """The constructor. A kind that takes no features need not have that parameter."""
+        return cls(settings, arrays) if features is None else cls(settings, arrays, features)
+
+    @classmethod
+    def learner(cls, setup: Setup, *arguments: Any, **options: Any) -> Any:
+        """A new `Learner`, which makes agents of this class."""
+        learner = cls.learner_for(setup)(setup, *arguments, **options)
+        learner.agent_class = cls
+        return learner
+
+    @classmethod
+    def learner_for(cls, setup: Setup) -> Any:
+        return cls.learner_class
+
+    @classmethod
+    def upgraded(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings of an agent or checkpoint of this format version, as they are meant today.
+
+        A setting that is newer than the file gets the value that keeps the old behaviour.
+        """
+        return settings
+
+    @classmethod
+    def upgraded_arrays(cls, version: int, settings: Any, arrays: Arrays) -> Arrays:
+        """The arrays of an agent file of this format version, as they are named today."""
+        return arrays
 
     @classmethod
     def preset(cls, name: str | None) -> Preset:
@@ -112,22 +159,33 @@ class Agent(ABC):
         if preset is None and not settings:
             return self
         values = {**self.settings.as_dict(), **self.preset(preset).settings, **(settings or {})}
-        twin = type(self)(self.settings_class.checked(values), self.arrays)
+        return self.remade(self.settings_class.checked(values), self.features)
+
+    def remade(self, settings: Any, features: FeatureSet | None) -> Self:
+        """The same arrays, name and origin with these settings and features."""
+        twin = self.make(settings, self.arrays, features)
         twin.name, twin.origin, twin.shipped = self.name, self.origin, self.shipped
+        twin.trained_on = self.trained_on
         return twin
 
-    def save(self, path: PathLike) -> None:
-        """Write the agent to a file that `paclab.load` opens."""
-        if Path(path).is_dir():
-            raise PaclabError(f"{path} is a folder: name a file, such as bot.safetensors")
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the agent to a file that `paclab.load` opens, such as bot.safetensors."""
         header = {
             "kind": self.kind,
+            "class": own_name(type(self)),
             "observation": self.observation,
             "settings": self.settings.as_dict(),
             "origin": None if self.origin is None else self.origin.as_dict(),
+            "features": None if self.features is None else self.features.stamp.as_dict(),
         }
-        write_stored(path, "agent", header, self.arrays)
+        with output(path, overwrite) as draft:
+            write_stored(draft, "agent", header, self.arrays)
 
     def __repr__(self) -> str:
         trained = "" if self.origin is None else f", trained on {self.setup}"
         return f"<{self.kind} agent {self.name!r}{trained}>"
+
+
+def own_name(kind: type[Agent]) -> str | None:
+    """The name of a user's class of agent; None for one of paclab's."""
+    return None if is_own(kind) else kind.__name__

@@ -3,8 +3,10 @@
 Opening one runs no code. Records are stored field by field, so files outlive changes of layout.
 """
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,12 @@ from paclab.errors import PaclabError
 from paclab.files import MEGABYTE, PathLike, blaming, check_file, write_bytes
 from paclab.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added the checksum. `Agent.upgraded` and `Learner.upgraded` take up older files."""
 HEADER_KEY = "paclab"
 MAX_BYTES = 1000 * MEGABYTE
+ZEROED_BYTES = 256
+"""No whole agent file of version 1 ends in this many zeros."""
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -27,7 +32,9 @@ def write_stored(path: PathLike, what: str, header: Mapping[str, Any], arrays: A
     """Write a file of the kind `what`: "agent" or "checkpoint"."""
     stamp = {"format": what, "format_version": FORMAT_VERSION, "paclab_version": __version__}
     tensors = {key: np.array(field, order="C") for key, field in _fields(arrays)}
-    write_bytes(path, save(tensors, {HEADER_KEY: json.dumps(stamp | dict(header))}))
+    header = stamp | dict(header)
+    text = json.dumps(header | {"checksum": _checksum(header, tensors)})
+    write_bytes(path, save(tensors, {HEADER_KEY: text}))
 
 
 def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:
@@ -36,12 +43,30 @@ def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:
         try:
             with safe_open(path, "numpy") as file:
                 header = _parse_header((file.metadata() or {}).get(HEADER_KEY), what)
-                return header, {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+                arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         except PaclabError:
             raise
         # The last three are NumPy's, for a type or a shape that safetensors allows and it does not.
         except (SafetensorError, RecursionError, ValueError, TypeError, AttributeError) as error:
             raise PaclabError(f"cut off, damaged or not a paclab {what} file ({error})") from None
+        if not _is_whole(path, header, arrays):
+            raise PaclabError("damaged: it is no longer as it was written")
+    return header, arrays
+
+
+def _is_whole(path: Path, header: dict[str, Any], arrays: Arrays) -> bool:
+    if header["format_version"] > 1:
+        return header.pop("checksum", None) == _checksum(header, arrays)
+    # Without a checksum, all that shows is the zeros that an interrupted copy leaves.
+    return header["format"] != "agent" or any(path.read_bytes()[-ZEROED_BYTES:])
+
+
+def _checksum(header: Mapping[str, Any], arrays: Arrays) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def _parse_header(text: str | None, what: str) -> dict[str, Any]:
@@ -50,10 +75,10 @@ def _parse_header(text: str | None, what: str) -> dict[str, Any]:
         raise PaclabError(f"a safetensors file from another program, not a paclab {what} file")
     if header.get("format") != what:
         raise PaclabError(f"this is a paclab {header.get('format')} file, not a paclab {what} file")
-    if header.get("format_version") != FORMAT_VERSION:
+    if header.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise PaclabError(
             f"its format version is {header.get('format_version')}, but paclab {__version__} "
-            f"reads version {FORMAT_VERSION}; upgrade paclab"
+            f"reads versions up to {FORMAT_VERSION}; upgrade paclab"
         )
     return header
 
@@ -70,11 +95,20 @@ def take(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int | None, .
     return array
 
 
-def fill(arrays: Arrays, targets: Arrays) -> None:
-    """Copy stored arrays into those of the same names, which must match in shape and type."""
-    stored = dict(_fields(arrays))
+def fill(arrays: Arrays, targets: Arrays, *, may_grow: bool = False) -> set[str]:
+    """Copy stored arrays into those of the same names, which must match in shape and type.
+
+    With `may_grow`, a record may have gained fields since it was stored. They are set to zero, and
+    their dotted names are returned.
+    """
+    stored, new_fields = dict(_fields(arrays)), set()
+    records = {key.partition(".")[0] for key in stored} - stored.keys() if may_grow else set()
     for key, target in _fields(targets):
         source = stored.get(key)
+        if source is None and key.partition(".")[0] in records:
+            target[...] = 0
+            new_fields.add(key)
+            continue
         if source is None:
             raise PaclabError(f"the array {key!r} is missing")
         if (source.shape, source.dtype) != (target.shape, target.dtype):
@@ -85,6 +119,7 @@ def fill(arrays: Arrays, targets: Arrays) -> None:
         if not np.isfinite(source).all():
             raise PaclabError(f"the array {key!r} holds values that are NaN or infinite")
         target[...] = source
+    return new_fields
 
 
 def _fields(arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:

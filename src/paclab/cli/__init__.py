@@ -3,6 +3,7 @@
 Each module in `commands` is one command. They import the rest of paclab only when they run.
 """
 
+import io
 import os
 import pkgutil
 import sys
@@ -29,6 +30,10 @@ app = typer.Typer(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output on Windows has few characters, and users' names may have any.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     watchdog.start()
     app(prog_name="paclab")
 

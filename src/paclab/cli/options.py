@@ -22,19 +22,27 @@ GameName = Annotated[
     str | None,
     Option(
         "--game",
-        metavar="speedrun|mspacman",
-        help="By default speedrun, or what a trained agent learnt.",
+        metavar="GAME",
+        help="speedrun, mspacman or atari. By default speedrun, or what an agent learnt.",
         rich_help_panel=PLAYED,
     ),
 ]
 Ghosts = Annotated[
     str | None,
-    Option("--ghosts", metavar="TEAM", help="See `paclab list`.", rich_help_panel=PLAYED),
+    Option(
+        "--ghosts",
+        metavar="TEAM",
+        help="A name from `paclab list`, or FILE.py:NAME.",
+        rich_help_panel=PLAYED,
+    ),
 ]
 MazeName = Annotated[
     str | None,
     Option(
-        "--maze", metavar="NAME|FILE", help="A built-in maze or a layout.", rich_help_panel=PLAYED
+        "--maze",
+        metavar="NAME|FILE",
+        help="A built-in maze, random:SEED or a layout.",
+        rich_help_panel=PLAYED,
     ),
 ]
 RuleChanges = Annotated[
@@ -45,6 +53,23 @@ RuleChanges = Annotated[
         help="Change a rule; see `paclab list GAME`. May be repeated.",
         rich_help_panel=PLAYED,
     ),
+]
+EnvName = Annotated[
+    str | None,
+    Option(
+        "--env",
+        metavar="ID",
+        help="A Gymnasium environment in place of a game, for cbr and table.",
+        rich_help_panel=PLAYED,
+    ),
+]
+FeaturesName = Annotated[
+    str | None,
+    Option("--features", metavar="FILE.py:NAME", help="Your own features; a file holds no code."),
+]
+KindName = Annotated[
+    str | None,
+    Option("--kind", metavar="FILE.py:NAME", help="Your own class of agent, to open its files."),
 ]
 PresetName = Annotated[
     str | None, Option("--preset", metavar="NAME", help="Named settings; see `paclab list AGENT`.")
@@ -84,9 +109,14 @@ def check_csv(path: Path | None) -> None:
 
 
 def setup_options(
-    game: str | None, ghosts: str | None, maze: str | None, rules: list[str] | None
+    game: str | None,
+    ghosts: str | None,
+    maze: str | None,
+    rules: list[str] | None,
+    env: str | None = None,
 ) -> dict[str, Any]:
-    return {"game": game, "ghosts": ghosts, "maze": maze, "rules": assignments(rules)}
+    options = {"game": game, "ghosts": ghosts, "maze": maze, "rules": assignments(rules)}
+    return options if env is None else options | {"env": env}
 
 
 def print_result(result: Any, as_json: bool) -> None:

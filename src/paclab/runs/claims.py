@@ -1,5 +1,6 @@
 """Taking a folder for results, so that no two runs share one and none overwrites another."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from paclab.errors import PaclabError
 from paclab.files import DRAFTS
 
 LOCK_FILE = ".lock"
+SYSTEM_FILES = ("thumbs.db", "desktop.ini", "icon\r")
 
 
 @contextmanager
@@ -39,12 +41,15 @@ def claimed(folder: Path | None, overwrite: bool) -> Iterator[None]:
 
 
 def holds_files(folder: Path) -> bool:
-    """Whether there is more in a folder than a killed run may have left."""
-    leftovers = {folder / LOCK_FILE, *folder.glob(DRAFTS)}
-    return folder.is_dir() and bool(set(folder.iterdir()) - leftovers)
+    """Whether a folder holds more than hidden files, a killed run's or the system's own."""
+    names = (path.name.lower() for path in folder.iterdir()) if folder.is_dir() else ()
+    return any(not name.startswith(".") and name not in SYSTEM_FILES for name in names)
 
 
 def remove_drafts(folder: Path) -> None:
     """Delete the half-written files of a killed run. The caller must hold the lock."""
     for draft in folder.glob(DRAFTS):
-        draft.unlink()
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink()

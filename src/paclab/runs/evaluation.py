@@ -1,10 +1,8 @@
 """Playing many games with one agent, on all cores."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -13,14 +11,15 @@ from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
 from paclab.agents.play import RESULT, new_cursors, play_games
 from paclab.games.dice import EVALUATION, MAX_SEED
+from paclab.games.environment import EnvSetup
 from paclab.games.setup import Setup
-from paclab.jit import work_seconds
+from paclab.runs.episodes import play_episodes
 from paclab.runs.match import Match
-from paclab.runs.results import Evaluation
+from paclab.runs.results import EPISODE, Evaluation
 from paclab.settings import whole_number
+from paclab.threads import cpu_seconds, job_count, run_all
 
 MAX_GAMES = 20_000_000
-MAX_JOBS = 1024
 BLOCKS_PER_JOB = 64
 SLICE_SECONDS = 0.02
 """Compiled code cannot hear Ctrl-C, so it is asked for about this much work at a time."""
@@ -31,16 +30,9 @@ OnProgress = Callable[[float], None]
 """Told the share of the work that is done."""
 
 
-def job_count(jobs: int | None) -> int:
-    """`jobs`, checked; by default the number of cores that this process may use."""
-    if jobs is not None:
-        return whole_number("jobs", jobs, 1, MAX_JOBS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_evaluation(
     agent: Agent,
-    setup: Setup,
+    setup: Setup | EnvSetup,
     games: int,
     seed: int,
     jobs: int | None = None,
@@ -53,18 +45,26 @@ def run_evaluation(
     With `record`, and always for bots written in Python, games are played one by one and their
     actions are kept.
     """
-    results = np.zeros(whole_number("games", games, 1, MAX_GAMES), RESULT)
+    games = whole_number("games", games, 1, MAX_GAMES)
     seed, jobs = whole_number("seed", seed, 0, MAX_SEED), job_count(jobs)
     actions: list[bytes] = []
-    if isinstance(agent, CompiledAgent) and not record:
-        seconds = _Threads(agent, setup, seed, results, min(jobs, games)).play(on_progress)
+    results = np.zeros(games, EPISODE if isinstance(setup, EnvSetup) else RESULT)
+    if isinstance(setup, EnvSetup):
+        started = cpu_seconds()
+        for index, (score, steps) in enumerate(play_episodes(agent, setup, seed, range(games))):
+            results[index] = score, steps, 1, False
+            on_progress((index + 1) / games)
+        seconds = cpu_seconds() - started
+    elif isinstance(agent, CompiledAgent) and not record:
+        jobs = min(jobs, games) if agent.thread_safe else 1
+        seconds = _Threads(agent, setup, seed, results, jobs).play(on_progress)
     else:
         seconds = 0.0
         for index in range(games):
             match = Match(agent, setup, seed, index)
-            started = work_seconds()
+            started = cpu_seconds()
             match.finish()
-            seconds += work_seconds() - started
+            seconds += cpu_seconds() - started
             results[index] = match.game.score, match.game.tick, match.game.level, match.game.won
             actions.append(bytes(match.actions))
             on_progress((index + 1) / games)
@@ -85,28 +85,26 @@ class _Threads:
         self.blocks = iter(range(0, len(results), self.block_size))
         self.games_done = 0
         self.lock = threading.Lock()
-        self.stopping = False
+        self.stop = threading.Event()
 
     def play(self, on_progress: OnProgress) -> float:
         """Fill in the results. Returns the CPU seconds that it took."""
         # Compile here, in the thread that Ctrl-C reaches.
         play_games(self.brains[0], self.worlds, self.blank_cursors, self.results, 0, 0)
-        with ThreadPoolExecutor(len(self.brains)) as pool:
-            try:
-                workers = [pool.submit(self._work, brain) for brain in self.brains]
-                while wait(workers, REPORT_SECONDS).not_done:
-                    on_progress(self.games_done / len(self.results))
-                return sum(worker.result() for worker in workers)
-            finally:
-                self.stopping = True
+        started = cpu_seconds()
 
-    def _work(self, brain: Any) -> float:
-        started = work_seconds()
+        def report() -> None:
+            on_progress(self.games_done / len(self.results))
+
+        run_all(self._work, self.brains, len(self.brains), on_wait=report, stop=self.stop)
+        return cpu_seconds() - started
+
+    def _work(self, brain: Any) -> None:
         cursors, ticks = self.blank_cursors.copy(), 1
         while (block := self._next_block()) is not None:
             cursors["index"] = block.start
             done = False
-            while not (done or self.stopping):
+            while not (done or self.stop.is_set()):
                 deadline = time.perf_counter() + SLICE_SECONDS
                 done = play_games(brain, self.worlds, cursors, self.results, block.stop, ticks)
                 if time.perf_counter() > deadline:
@@ -115,11 +113,10 @@ class _Threads:
                     ticks = min(2 * ticks, MAX_SLICE_TICKS)
             with self.lock:
                 self.games_done += len(block)
-        return work_seconds() - started
 
     def _next_block(self) -> range | None:
         with self.lock:
-            first = None if self.stopping else next(self.blocks, None)
+            first = None if self.stop.is_set() else next(self.blocks, None)
         if first is None:
             return None
         return range(first, min(first + self.block_size, len(self.results)))

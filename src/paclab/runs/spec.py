@@ -1,25 +1,34 @@
 """Everything that determines a training run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
-from paclab.agents.agent import Agent
+from paclab.agents.agent import Agent, own_name
 from paclab.agents.budget import Budget
 from paclab.agents.learner import Learner
 from paclab.agents.loading import load
-from paclab.agents.registry import DEFAULT_LEARNER, LEARNERS, agent_class
+from paclab.agents.pieces import open_features, open_reward
+from paclab.agents.registry import DEFAULT_ENV_LEARNER, DEFAULT_LEARNER, LEARNERS, agent_class
 from paclab.errors import PaclabError, pick
-from paclab.files import PathLike, blaming, read_toml
+from paclab.files import PathLike, beside, blaming, names_code, read_toml
 from paclab.games.dice import MAX_SEED
-from paclab.games.setup import Setup
+from paclab.games.environment import EnvSetup
+from paclab.games.setup import Setup, SetupOptions
+from paclab.observations.feature_set import FeatureSet
+from paclab.rewards.reward import Reward
 from paclab.runs.evaluation import MAX_GAMES
 from paclab.settings import Settings
 
 BUDGET_KEYS = frozenset(Budget.model_fields)
+
+
+CODE_KEYS = ("learner", "features", "reward", "ghosts")
+"""The keys whose value may be a user's code."""
+FILE_KEYS = ("maze", "start", *CODE_KEYS)
 
 
 class RunRequest(Settings):
@@ -27,19 +36,24 @@ class RunRequest(Settings):
 
     noun = "key"
 
-    learner: str | None = None
+    learner: Any = None
     game: str | None = None
-    ghosts: str | None = None
-    maze: str | Path | None = None
+    ghosts: Any = None
+    maze: Any = None
+    env: Any = None
     rules: dict[str, Any] = {}
     preset: str | None = None
     settings: dict[str, Any] = {}
+    features: Any = None
+    reward: Any = None
     decisions: Any = None
     episodes: Any = None
     seconds: Any = None
     seed: int = Field(0, ge=0, le=MAX_SEED)
     test_games: int = Field(1000, ge=1, le=MAX_GAMES)
     start: Any = None
+    digests: dict[str, str] = {}
+    """For each of CODE_KEYS: the digest that the code must have, so that a run is repeated."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,10 @@ class RunSpec:
     """A run with every default filled in. Make one with `RunSpec.of`."""
 
     learner: str
-    setup: Setup
+    """A built-in learner's name, or a user's as it was given."""
+    kind: type[Agent]
+    setup: Any
+    """A `Setup` or an `EnvSetup`: what the closing evaluation plays. The first of a mixture."""
     settings: Any
     budget: Budget
     seed: int
@@ -55,40 +72,108 @@ class RunSpec:
     """Fresh games in the closing evaluation."""
     start: Agent | None = None
     """The trained agent that the run goes on from."""
+    features: FeatureSet | None = None
+    reward: Reward | None = None
+    mixture: Any = None
 
     @staticmethod
     def of(requested: Mapping[str, Any]) -> "RunSpec":
         """Check a request and complete it: from the starting agent, else from the defaults."""
         request = RunRequest.checked(requested)
-        start = None if request.start is None else load(request.start, game=request.game)
-        learner = _learner_name(request.learner, start)
-        kind, trainer = agent_class(learner), learner_class(learner)
-        base = Setup.of() if start is None else start.setup
-        setup = base.but(request.game, request.ghosts, request.maze, request.rules)
-        preset = kind.preset(request.preset)
-        inherited = trainer.default_settings(setup) if start is None else start.settings.as_dict()
-        settings = kind.settings_class.checked({**inherited, **preset.settings, **request.settings})
+        kind = None if request.learner is None else _learning_class(request.learner)
+        start = None
+        if request.start is not None:
+            start = load(request.start, game=request.game, features=request.features, kind=kind)
+        setup, mixture = _setups(request, start)
+        kind = _kind(kind, start, setup)
+        trainer, preset = kind.learner_for(setup), kind.preset(request.preset)
+        inherited = _inherited(trainer, setup, mixture, start)
         limits = {key: value for key in BUDGET_KEYS if (value := getattr(request, key)) is not None}
-        budget = Budget.checked(limits) if limits else preset.budget
-        budget = budget or trainer.default_budget(setup)
-        return RunSpec(learner, setup, settings, budget, request.seed, request.test_games, start)
+        spec = RunSpec(
+            learner=str(request.learner) if names_code(request.learner) else kind.kind,
+            kind=kind,
+            setup=setup,
+            settings=kind.settings_class.checked(
+                inherited | {**preset.settings, **request.settings}
+            ),
+            budget=Budget.checked(limits)
+            if limits
+            else preset.budget or trainer.default_budget(setup),
+            seed=request.seed,
+            test_games=request.test_games,
+            start=start,
+            features=_features(request.features, setup, start),
+            reward=open_reward(request.reward),
+            mixture=mixture,
+        )
+        spec._check(request.digests)
+        return spec
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        """The keywords for the learner."""
+        given = {"features": self.features, "reward": self.reward, "mixture": self.mixture}
+        return {key: value for key, value in given.items() if value is not None}
+
+    @property
+    def setups(self) -> Sequence[Any]:
+        return [self.setup] if self.mixture is None else self.mixture.setups
+
+    @property
+    def thread_safe(self) -> bool:
+        parts = (self.features, self.reward, *self.setups)
+        return all(getattr(part, "thread_safe", True) for part in parts)
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """Of the user's code in this run, by key."""
+        teams = {getattr(getattr(setup, "team", None), "digest", None) for setup in self.setups}
+        found = {
+            "learner": own_name(self.kind),
+            "features": self.features and self.features.digest,
+            "reward": self.reward and self.reward.digest,
+            "ghosts": " ".join(sorted(filter(None, teams))),
+        }
+        return {key: digest for key, digest in found.items() if digest}
 
     def as_dict(self) -> dict[str, Any]:
         """The request that gives this spec again, but for the starting agent."""
+        optional = {
+            "features": self.features and self.features.name,
+            "reward": self.reward and self.reward.stored,
+            "digests": self.digests,
+        }
         return {
             "learner": self.learner,
             "seed": self.seed,
             **self.budget.as_dict(),
             "test_games": self.test_games,
-            **self.setup.as_dict(),
+            **(self.mixture or self.setup).as_dict(),
             "settings": self.settings.as_dict(),
+            **{key: value for key, value in optional.items() if value},
         }
 
+    def _check(self, digests: Mapping[str, str]) -> None:
+        needs = [*self.extras, *["env"] * isinstance(self.setup, EnvSetup)]
+        for need in set(needs) - set(self.kind.learner_for(self.setup).takes):
+            able = [name for name in LEARNERS if need in _learner_takes(name, self.setup)]
+            raise PaclabError(
+                f"{self.learner} cannot learn with {NEEDS[need]}; these can: {', '.join(able)}"
+            )
+        for key, digest in digests.items():
+            if self.digests.get(key) != digest:
+                raise PaclabError(
+                    f"the code given as {key} is not as it was in that run. Restore it, or start a "
+                    f"new run with --{key}"
+                )
 
-def learner_class(name: str) -> type[Learner]:
-    found = agent_class(name).learner_class
-    assert found is not None, f"{name} is registered as a learner"
-    return found
+
+NEEDS = {
+    "features": "your own features",
+    "reward": "another reward",
+    "mixture": "several mazes, teams or rules",
+    "env": "a Gymnasium environment",
+}
 
 
 def read_request(path: PathLike) -> dict[str, Any]:
@@ -101,13 +186,16 @@ def read_request(path: PathLike) -> dict[str, Any]:
 
 def located(requested: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The request, with the files that it names taken from `folder` if they are there."""
-    names = {key: requested.get(key) for key in ("maze", "start")}
     found = {
-        key: str(folder / name)
-        for key, name in names.items()
-        if isinstance(name, str) and "\n" not in name and (folder / name).exists()
+        key: beside(folder, value)
+        for key in FILE_KEYS
+        if (value := requested.get(key)) and (key not in CODE_KEYS or holds_code(value))
     }
     return {**requested, **found}
+
+
+def holds_code(value: Any) -> bool:
+    return any(map(names_code, value if isinstance(value, list) else [value]))
 
 
 def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,14 +206,73 @@ def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
     for table in ("rules", "settings"):
         if isinstance(base.get(table), Mapping) and isinstance(changes.get(table), Mapping):
             merged[table] = {**base[table], **changes[table]}
+    if isinstance(base.get("digests"), Mapping):  # they speak of the code that `base` names
+        kept = {key: digest for key, digest in base["digests"].items() if key not in changes}
+        merged["digests"] = changes.get("digests", kept)
     return merged
 
 
-def _learner_name(wanted: str | None, start: Agent | None) -> str:
+def _learning_class(learner: Any) -> type[Agent]:
+    is_name = isinstance(learner, str) and not names_code(learner)
+    kind = agent_class(pick("learner", learner, LEARNERS) if is_name else learner)
+    if kind.learner_class is None:
+        raise PaclabError(f"{kind.__name__} cannot be trained: give it a `learner_class`")
+    return kind
+
+
+def _learner_takes(name: str, setup: Any) -> tuple[str, ...]:
+    return agent_class(name).learner_for(setup).takes
+
+
+def _setups(request: RunRequest, start: Agent | None) -> tuple[Any, Any]:
+    base = Setup.of() if start is None else start.setup
+    options = {key: getattr(request, key) for key in SetupOptions.__optional_keys__}
+    return base.but(**options), None
+
+
+def _kind(wanted: type[Agent] | None, start: Agent | None, setup: Any) -> type[Agent]:
     if start is None:
-        return pick("learner", DEFAULT_LEARNER if wanted is None else wanted, LEARNERS)
-    if start.kind not in LEARNERS:
+        is_env = isinstance(setup, EnvSetup)
+        return wanted or agent_class(DEFAULT_ENV_LEARNER if is_env else DEFAULT_LEARNER)
+    if start.learner_class is None:
         raise PaclabError(f"cannot start from {start.name}: it is not a trained agent")
-    if wanted is not None and pick("learner", wanted, LEARNERS) != start.kind:
-        raise PaclabError(f"cannot start {wanted} from {start.name}, which is a {start.kind} agent")
-    return start.kind
+    if wanted is not None and wanted.kind != start.kind:
+        raise PaclabError(
+            f"cannot start {wanted.kind} from {start.name}, which is a {start.kind} agent"
+        )
+    return wanted or type(start)
+
+
+def _inherited(
+    trainer: type[Learner], setup: Any, mixture: Any, start: Agent | None
+) -> dict[str, Any]:
+    """The settings before the preset and the user's. Rewards for one goal would ruin another."""
+    defaults = _defaults(trainer, [setup] if mixture is None else mixture.setups)
+    if start is None:
+        return defaults
+    own, earlier = start.settings.as_dict(), _defaults(trainer, [start.setup])
+    same_goal = (
+        start.setup.game == setup.game
+        and (start.origin and start.origin.mixture) == (mixture and mixture.as_dict())
+        and (mixture or all(earlier.get(k) == defaults.get(k) for k in trainer.goal_settings))
+    )
+    kept = own.keys() - (() if same_goal else trainer.goal_settings)
+    return defaults | {key: own[key] for key in kept}
+
+
+def _defaults(trainer: type[Learner], setups: Sequence[Any]) -> dict[str, Any]:
+    """Those on which all the setups agree."""
+    first, *others = map(trainer.default_settings, setups)
+    return {key: it for key, it in first.items() if all(one.get(key) == it for one in others)}
+
+
+def _features(given: Any, setup: Any, start: Agent | None) -> FeatureSet | None:
+    if given is not None and isinstance(setup, EnvSetup):
+        raise PaclabError("features are for Pac-Man: wrap the environment to change what it shows")
+    if start is None:
+        return open_features(given, setup)
+    if given is not None and start.features is None:
+        raise PaclabError(f"{start.name} learnt with the built-in features: leave out --features")
+    if start.features is not None:
+        start.features.address(setup)  # says what to pass, if their code is missing
+    return start.features

@@ -1,36 +1,21 @@
 """A training run in memory: its learner, its clock, its metrics and its checkpoints."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
 from pydantic import Field
 
-from paclab.agents.agent import Agent, Origin
-from paclab.agents.learner import CURVE_POINTS
+from paclab.agents.agent import Agent, Origin, own_name
+from paclab.agents.learner import Metrics
+from paclab.agents.registry import stored_class
 from paclab.agents.storage import read_stored, write_stored
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming
 from paclab.games.setup import Setup, SetupOptions
-from paclab.jit import work_seconds
-from paclab.runs.spec import RunSpec, learner_class
+from paclab.runs.spec import CODE_KEYS, RunRequest, RunSpec, holds_code
 from paclab.settings import Settings
+from paclab.threads import cpu_seconds
 from paclab.version import __version__
-
-
-class Metrics(NamedTuple):
-    """The training games, exploration and all, that ended in one hundredth of the budget."""
-
-    progress: float
-    decisions: int
-    episodes: int
-    """Like `decisions`, counted from the start of training."""
-    games: int
-    mean_score: float
-    max_score: int
-    mean_ticks: float
-    win_rate: float | None
-    mean_win_ticks: float | None
-    best_win_ticks: int | None
 
 
 class _Header(Settings):
@@ -42,13 +27,14 @@ class _Header(Settings):
 
 
 class Training:
-    def __init__(self, spec: RunSpec) -> None:
+    def __init__(self, spec: RunSpec, jobs: int = 1) -> None:
         self.spec = spec
         self.started_from = None if spec.start is None else spec.start.name
         self.cpu_seconds = 0.0
-        self.learner = learner_class(spec.learner)(
-            spec.setup, spec.settings, spec.budget, spec.seed, spec.start
+        self.learner = spec.kind.learner(
+            spec.setup, spec.settings, spec.budget, spec.seed, spec.start, **spec.extras
         )
+        self.learner.jobs = jobs if spec.thread_safe else 1
 
     @property
     def finished(self) -> bool:
@@ -56,10 +42,10 @@ class Training:
 
     def advance(self) -> None:
         """Train for one short slice."""
-        started, within_budget = work_seconds(), self.learner.progress < 1
+        started, within_budget = cpu_seconds(), self.learner.progress < 1
         self.learner.advance()
         if within_budget:  # what follows, such as choosing among candidates, is not training
-            self.cpu_seconds += work_seconds() - started
+            self.cpu_seconds += cpu_seconds() - started
         if self.spec.budget.seconds:
             self.learner.tally["clock"] = self.cpu_seconds / self.spec.budget.seconds
 
@@ -74,34 +60,16 @@ class Training:
             seed=self.spec.seed,
             budget=self.spec.budget,
             started_from=self.started_from,
+            mixture=self.spec.mixture and self.spec.mixture.as_dict(),
+            reward=self.spec.reward and self.spec.reward.name,
             paclab_version=__version__,
             **self.counts(),
         )
+        agent.trained_on = self.spec.setup
         return agent
 
     def metrics(self) -> list[Metrics]:
-        """The learning curve so far. A hundredth in which no game ended has no row."""
-        curve = self.learner.tally["curve"]
-        episodes = np.cumsum(curve["episodes"]).tolist()
-        can_be_won = self.spec.setup.rules.can_be_won
-        rows = []
-        for point in np.flatnonzero(curve["episodes"]).tolist():
-            stretch = dict(zip(curve.dtype.names, curve[point].item(), strict=True))
-            games, wins = stretch["episodes"], stretch["wins"]
-            row = Metrics(
-                progress=(point + 1) / CURVE_POINTS,
-                decisions=stretch["decisions"],
-                episodes=episodes[point],
-                games=games,
-                mean_score=stretch["score"] / games,
-                max_score=stretch["max_score"],
-                mean_ticks=stretch["ticks"] / games,
-                win_rate=wins / games if can_be_won else None,
-                mean_win_ticks=stretch["win_ticks"] / wins if wins else None,
-                best_win_ticks=stretch["best_win_ticks"] if wins else None,
-            )
-            rows.append(row)
-        return rows
+        return self.learner.metrics()
 
     def save(self, path: PathLike) -> None:
         """Write a checkpoint, from which training goes on exactly as it would have."""
@@ -110,19 +78,54 @@ class Training:
             started_from=self.started_from,
             cpu_seconds=self.cpu_seconds,
         )
-        write_stored(path, "checkpoint", {"run": header.as_dict()}, self.learner.memory())
+        kind = {"kind": self.spec.kind.kind, "class": own_name(self.spec.kind)}
+        write_stored(path, "checkpoint", {"run": header.as_dict(), **kind}, self.learner.memory())
 
     @staticmethod
-    def load(path: PathLike) -> "Training":
+    def load(path: PathLike, given: Mapping[str, Any] | None = None, jobs: int = 1) -> "Training":
+        """Take up a checkpoint. It holds no code, so a user's is taken from the request `given`."""
         stored, arrays = read_stored(path, "checkpoint")
         with blaming(path):
-            header = _Header.checked(stored.get("run", {}))
-            # Stored data may not send us to any other file.
-            if "start" in header.recipe:
-                raise PaclabError("its spec names a starting agent, which no checkpoint does")
-            setup_keys = SetupOptions.__optional_keys__ & header.recipe.keys()
-            Setup.from_dict({key: header.recipe[key] for key in setup_keys})
-            training = Training(RunSpec.of(header.recipe))
-            training.learner.restore(arrays)
+            header, version = _Header.checked(stored.get("run", {})), stored["format_version"]
+            request = RunRequest.checked(header.recipe)
+            code = _code_again(request, given or {})
+            kind = stored_class({"kind": request.learner, **stored}, code.get("learner"))
+            code["learner"] = code.get("learner") or kind
+            settings = kind.upgraded(version, request.settings)
+            # Nothing may be filled in from today's defaults.
+            settings = kind.settings_class.checked(settings).model_dump()
+            setup = _stored_setup(header.recipe, code)
+            training = Training(
+                RunSpec.of(header.recipe | setup | code | {"settings": settings}), jobs
+            )
+            training.learner.restore(training.learner.upgraded(version, arrays))
         training.started_from, training.cpu_seconds = header.started_from, header.cpu_seconds
         return training
+
+
+def _code_again(stored: RunRequest, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What `given` has for each key that was a user's code. Stored data may run or read no file."""
+    if stored.start is not None:
+        raise PaclabError("it names a starting agent, which no checkpoint does")
+    code = {"env": given["env"]} if stored.env and given.get("env") else {}
+    for key in CODE_KEYS:
+        value = getattr(stored, key)
+        if key in stored.digests or holds_code(value) or (key == "features" and value is not None):
+            if given.get(key) is None and key != "learner":
+                raise PaclabError(
+                    f"that run uses your own code, which a checkpoint does not hold: pass "
+                    f"--{key} {value} again ({key}=... in Python)"
+                )
+            code[key] = given.get(key)
+    return code
+
+
+def _stored_setup(recipe: Mapping[str, Any], code: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of the setup, checked as stored data, which names no file and no module."""
+    keys = {
+        key: recipe[key] for key in SetupOptions.__optional_keys__ & recipe.keys() - code.keys()
+    }
+    if "env" in code:
+        return {}
+    setup = Setup.from_dict(keys)
+    return {"env": setup} if "env" in keys else {}

@@ -8,7 +8,6 @@ from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
 from paclab.agents.exploration import Exploration, epsilon_at, stray
 from paclab.agents.learner import Learner, begin_episode, end_episode, progress
-from paclab.agents.neural.rewards import PaperRewards, tick_reward
 from paclab.agents.neural.selection import Selection
 from paclab.agents.neural.settings import NeuralSettings
 from paclab.agents.neural.values import (
@@ -28,14 +27,14 @@ from paclab.agents.nn.network import (
     forward,
     initialise,
 )
-from paclab.agents.registry import agent_class
 from paclab.agents.storage import Arrays
-from paclab.games import engine
 from paclab.games.board import holds, onward_exits
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS
+from paclab.rewards.paper import PaperReward
+from paclab.rewards.reward import Reward, rewarded_step
 
 PAPER_GAMES = 5000
 MSPACMAN_LEARNING_RATE = 3e-8
@@ -59,7 +58,6 @@ LESSON = record(  # the last decision, which is learnt once the next state's val
 class Method(NamedTuple):
     """The settings that the compiled loop needs."""
 
-    rewards: PaperRewards
     exploration: Exploration
     learning_rate: float
     discount: float
@@ -73,33 +71,41 @@ class Workspace(NamedTuple):
 
     states: np.ndarray
     """One: the game in play."""
-    earlier_states: np.ndarray
-    """One: the same before its latest tick."""
+    rewards: np.ndarray
     lessons: np.ndarray
     lesson_input: np.ndarray
     values: np.ndarray
 
 
 class NeuralLearner(Learner):
+    takes = ("reward",)
+
     def __init__(
-        self, setup: Setup, settings: NeuralSettings, budget: Budget, seed: int, start: Agent | None
+        self,
+        setup: Setup,
+        settings: NeuralSettings,
+        budget: Budget,
+        seed: int,
+        start: Agent | None,
+        *,
+        reward: Reward | None = None,
     ) -> None:
         super().__init__(setup, settings, budget, seed, start)
+        self.reward = reward or PaperReward(settings)
         self.network = blank_network(settings)
         initialise(self.network, seed, start)
         self.brain = new_brain(self.network, settings, setup)
         self.method = Method(
-            settings.rewards(),
             settings.explorer(),
             settings.learning_rate,
             settings.discount,
-            RUNAWAY * max(*map(abs, settings.rewards()), 1.0),
+            RUNAWAY * max(*map(abs, settings.table().values()), 1.0),
             decides_every_tick(setup),
             settings.trains_greedy_input,
         )
         self.workspace = Workspace(
             states=np.zeros(1, STATE),
-            earlier_states=np.zeros(1, STATE),
+            rewards=self.reward.records(setup),
             lessons=np.zeros(1, LESSON),
             lesson_input=np.zeros(LANES, np.float32),
             values=np.zeros(DIRECTIONS, np.float32),
@@ -135,7 +141,7 @@ class NeuralLearner(Learner):
     def agent(self) -> Agent:
         winner = self.selection.winner() if self.finished else None
         network = self.network if winner is None else self.network._replace(weights=winner)
-        return agent_class("neural")(self.settings, export_weights(network))
+        return self.new_agent(export_weights(network))
 
     def memory(self) -> dict[str, np.ndarray]:
         own = {
@@ -188,7 +194,8 @@ def _train(
         store(workspace.lesson_input, 0, load(brain.inputs.vectors[credited], 0))
 
         tick, deaths = state.tick, state.deaths
-        lesson.reward, lesson.waiting = _play(method, workspace, world, action), True
+        reward = rewarded_step(workspace.rewards[0], world, state, action, not method.every_tick)
+        lesson.reward, lesson.waiting = reward, True
         tally.decisions += 1
         tally.ticks += state.tick - tick
         if state.over or state.deaths > deaths:
@@ -216,18 +223,6 @@ def _explore(
     # The paper's schedule counts the game in play as done.
     epsilon = epsilon_at(exploration, progress(tally) + 1 / tally.max_episodes)
     return stray(exploration, epsilon, values, best, options, tally.dice)
-
-
-@inlined
-def _play(method: Method, workspace: Workspace, world: Record, action: int) -> float:
-    """Play up to the next decision. Returns the reward."""
-    state, reward = workspace.states[0], 0.0
-    while True:
-        workspace.earlier_states[0] = state
-        engine.tick(world, state, action)
-        reward += tick_reward(method.rewards, world, workspace.earlier_states[0], state)
-        if method.every_tick or state.arrived or state.over:
-            return reward
 
 
 @compiled

@@ -93,7 +93,7 @@ class Selection:
             "copies": self.copies,
             "candidates": self.candidates,
             "standings": self._standings,
-            "cursors": self.cursors,
+            "seats": self.cursors,
         }
 
     def check(self) -> None:

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from paclab.agents.agent import Preset
 from paclab.agents.exploration import ExplorationSettings, Share
-from paclab.agents.neural.rewards import TABLE_3, TABLE_4, RewardSettings
 from paclab.agents.nn.network import Activation, Layers, Units
+from paclab.rewards.paper import TABLE_3, TABLE_4, RewardSettings
 
 FAULTS = ("trains_greedy_input", "loses_power_pills", "late_combo", "turns_are_reversals")
 MAX_CANDIDATE_GAMES = 100_000

@@ -14,12 +14,22 @@ FOLDER = "Run folder"
 
 def command(
     learner: Annotated[
-        str | None, Argument(metavar="[LEARNER]", help="dqn (the default), neural, cbr or table.")
+        str | None,
+        Argument(
+            metavar="[LEARNER]",
+            help="dqn (the default), neural, cbr, table, evolve or FILE.py:NAME.",
+        ),
     ] = None,
     game: options.GameName = None,
     ghosts: options.Ghosts = None,
     maze: options.MazeName = None,
     rule: options.RuleChanges = None,
+    env: options.EnvName = None,
+    features: options.FeaturesName = None,
+    reward: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE.py:NAME", help="score, survival, paper, ancestor or your own."),
+    ] = None,
     preset: options.PresetName = None,
     settings: options.SettingChanges = None,
     config: Annotated[
@@ -54,12 +64,17 @@ def command(
     jobs: options.Jobs = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Train a bot, save it in a run folder and judge it on fresh games."""
+    """Train a bot, save it in a run folder and judge it on fresh games.
+
+    Several mazes or teams, as in --maze A,B,random --ghosts legacy,territory, make a mixture.
+    """
     agent = paclab.train(
         learner,
         seed=seed,
         preset=preset,
         settings=options.assignments(settings),
+        features=features,
+        reward=reward,
         decisions=decisions,
         episodes=episodes,
         seconds=seconds,
@@ -70,6 +85,6 @@ def command(
         resume=resume,
         overwrite=overwrite,
         jobs=jobs,
-        **options.setup_options(game, ghosts, maze, rule),
+        **options.setup_options(game, ghosts, maze, rule, env),
     )
     options.print_result(agent.run, as_json)

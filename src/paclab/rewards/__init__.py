@@ -1,0 +1,1 @@
+"""What a step pays: one layer for every learner and environment."""
