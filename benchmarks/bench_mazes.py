@@ -27,7 +27,7 @@ def maze_figures(size, text, path):
     yield Figure(f"read_layout, {size}", 1e3 * cpu_seconds(lambda: read_layout(text)), "ms")
     for game in GAMES:
         setup = Setup.of(game, maze=text)
-        seconds = cpu_seconds(lambda s=setup: build_world(s.rules, s.ghosts, s.mazes))
+        seconds = cpu_seconds(lambda s=setup: build_world(s.rules, s.mazes))
         yield Figure(f"{game}: tables for {size}", 1e3 * seconds, "ms")
         arguments = "random-forward", "--game", game, "--maze", path, "--games", 10_000, "--json"
         cost = command("eval", *arguments)

@@ -10,9 +10,8 @@ import pytest
 
 from paclab.games import engine
 from paclab.games.records import NOT_DRAWN, STATE
-from paclab.games.setup import Setup
+from paclab.games.setup import Setup, new_worlds
 from paclab.games.speedrun import tick as speedrun
-from paclab.games.world import build_world
 from paclab.jit import compiled
 from paclab.mazes.maze import TILE
 
@@ -28,7 +27,7 @@ class Follower:
         setup = Setup.of(first_line["rules"], first_line.get("ghosts"))
         self.team = setup.ghosts
         # A world of its own, since the tape is written into it.
-        self.worlds = build_world(setup.rules, setup.ghosts, setup.mazes)
+        self.worlds = new_worlds(setup)
         self.states = np.zeros(1, STATE)
         self.world, self.state = self.worlds[0], self.states[0]
         self.x, self.y = self.world["x"].tolist(), self.world["y"].tolist()

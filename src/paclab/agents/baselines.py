@@ -5,7 +5,6 @@ from typing import ClassVar, NamedTuple
 from paclab.agents.agent import Step
 from paclab.agents.brain import CompiledAgent, policy
 from paclab.games.board import REVERSE, any_of, holds, nearest_pill, onward_exits, towards
-from paclab.games.records import SPEEDRUN
 from paclab.games.setup import Setup
 from paclab.jit import Record
 from paclab.mazes.directions import NONE
@@ -28,7 +27,7 @@ def _choose(brain: BaselineBrain, world: Record, state: Record, mind: Record) ->
     if brain.habit == RANDOM_TURNS and exits == (1 << heading) | (1 << REVERSE[heading]):
         # It repeats its last action even after a death, when that may point elsewhere. Ms. Pac-Man
         # ignores one that points at a wall; Pac-Man would stand there for good.
-        stale = mind.action == NONE or (world.game == SPEEDRUN and not holds(exits, mind.action))
+        stale = mind.action == NONE or (world.walls_stop and not holds(exits, mind.action))
         return heading if stale else mind.action
     return any_of(exits, mind.dice)
 
@@ -44,7 +43,7 @@ class Random(Baseline):
     kind, habit = "random", RANDOM
 
     def step(self, setup: Setup) -> Step:
-        return "tick" if setup.game == "mspacman" else "move"
+        return "tick" if setup.rules.random_bot_every_tick else "move"
 
 
 class RandomTurns(Baseline):

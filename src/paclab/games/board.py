@@ -13,6 +13,7 @@ from paclab.games.records import (
     PILL_WORDS,
     POWER_PILL_POINTS,
     UNREACHABLE,
+    WON,
     WORD_BITS,
 )
 from paclab.jit import Record, compiled, inlined
@@ -69,6 +70,18 @@ def towards(world: Record, node: int, directions: int, target: int) -> int:
 
 
 @inlined
+def away_from(world: Record, node: int, directions: int, target: int) -> int:
+    """The first of these exits whose next node is farthest from the target."""
+    best, most = NONE, -1
+    for n in range(SIZE[directions]):
+        direction = MEMBER[directions, n]
+        steps = distance(world, world.links[node, direction], target)
+        if steps > most:
+            best, most = direction, steps
+    return best
+
+
+@inlined
 def has_pill(world: Record, state: Record, node: int) -> bool:
     """Whether a pill or a power pill still lies on the node."""
     tile = world.tile[node]
@@ -89,6 +102,21 @@ def eat(world: Record, state: Record, node: int) -> int:
     state.pills_left -= 1
     state.pills_eaten += 1
     return PILL_POINTS
+
+
+@inlined
+def team_number(world: Record, state: Record) -> int:
+    """The team that moves this state's ghosts."""
+    if state.team.model:
+        return state.team.model
+    return world.stand_in if state.team.imagined else world.team
+
+
+@inlined
+def end_game(state: Record, ending: int) -> None:
+    """The first cause counts, if there are several on one tick."""
+    if not state.over:
+        state.over, state.ending, state.won = True, ending, ending == WON
 
 
 @inlined

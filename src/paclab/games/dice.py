@@ -10,6 +10,10 @@ EVALUATION, TRAINING, SELECTION, LEARNER = range(4)
 """Streams: one seed gives unrelated games in each. `LEARNER` is for a learner's own draws."""
 AGENT = 16
 """Added to a stream, it gives the draws of the agent that plays those games."""
+GHOSTS = 32
+"""Added to a stream: the draws of a ghost team that is no part of the rules."""
+MIXTURE = 48
+"""Added to a stream: the draw of each game's setup from a mixture."""
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)

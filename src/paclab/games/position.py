@@ -118,7 +118,7 @@ class Position:
 
     @property
     def ghosts(self) -> tuple[Ghost, ...]:
-        positions, has_modes = self._atlas.positions, self._setup.game == "speedrun"
+        positions, has_modes = self._atlas.positions, self._setup.rules.has_ghost_modes
         team_scatters = self._setup.ghosts == "arcade" and self._states["team"]["scattering"].item()
         records = self._states["ghosts"][0, : self._atlas.ghost_count].tolist()
         return tuple(

@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from paclab.jit import Record
+from paclab.mazes.catalogue import find_maze
+from paclab.mazes.directions import ACTIONS
 from paclab.mazes.graph import Graph
 from paclab.mazes.maze import MAX_GHOSTS, Maze
 from paclab.settings import Settings
@@ -24,11 +26,28 @@ class Rules(Settings):
 
     noun = "rule"
 
+    module: ClassVar[str]
+    """Holds the compiled `start`, `tick` and `list_options`, as `engine` declares them."""
     teams: ClassVar[tuple[str, ...]]
-    """The ghost teams; the first is the default."""
+    """The scripted ghost teams; the first is the default."""
     default_mazes: ClassVar[tuple[str, ...]]
     ticks_per_second: ClassVar[float]
     can_be_won: ClassVar[bool]
+    takes_other_teams: ClassVar[bool] = True
+    takes_other_mazes: ClassVar[bool] = True
+    has_levels: ClassVar[bool] = True
+    has_ram: ClassVar[bool] = False
+    """Whether the state's `ram` is the game."""
+    has_ghost_modes: ClassVar[bool] = False
+    """Whether each ghost has a `mode_timer` and a `target`."""
+    tick_name: ClassVar[str] = "ticks"
+    least_score: ClassVar[float] = 0
+    actions: ClassVar[tuple[str, ...]] = tuple(map(str, ACTIONS))
+    """Their names. The four directions come first."""
+    action_letters: ClassVar[str] = "URDL"
+    """One capital for each action, in replays."""
+    random_bot_every_tick: ClassVar[bool] = False
+    """Whether the game's usual random baseline chooses on every tick, not only on tiles."""
 
     ghost_count: int | None = Field(None, ge=0, le=MAX_GHOSTS)
     """Number of ghosts. By default as many as the maze has (4 in the built-in ones)."""
@@ -38,5 +57,23 @@ class Rules(Settings):
         """The nodes on which this game is played."""
 
     @abstractmethod
-    def write(self, world: Record, graphs: Sequence[Graph]) -> None:
-        """Fill in this game's part of a world whose mazes are already there."""
+    def write(self, world: Record, graphs: Sequence[Graph]) -> Any:
+        """Fill in this game's part of a world whose mazes are already there.
+
+        Returns whatever `world["tables"]` points into, which is kept for as long as the world.
+        """
+
+    def maze(self, name: str) -> Maze:
+        """One of `default_mazes`, or what `Setup.maze` holds."""
+        return find_maze(name)
+
+    def suited(self, mazes: Sequence[Maze]) -> dict[str, Any]:
+        """The defaults that depend on the mazes or on other rules, such as the clock."""
+        return {}
+
+    def check_team(self, name: str) -> None:
+        """Refuse a built-in team that these rules do not have."""
+
+    def is_possible(self, world: Record, state: Record) -> bool:
+        """Whether the compiled rules can trust those fields of a state that only they read."""
+        return True

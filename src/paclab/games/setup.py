@@ -1,28 +1,29 @@
 """Which game is played: against whom, on which maze, under which rules."""
 
 import functools
-import os
+import threading
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
-from paclab.errors import PaclabError, pick, unknown
-from paclab.files import PathLike, blaming, read_text
+from paclab.errors import PaclabError, pick
+from paclab.files import PathLike
 from paclab.games.atlas import Atlas
-from paclab.games.mspacman.rules import MsPacmanRules
+from paclab.games.environment import EnvSetup
+from paclab.games.records import OUTSIDE_TEAM
+from paclab.games.registry import DEFAULT_GAME, GAMES
 from paclab.games.rules import Rules
-from paclab.games.speedrun.rules import SpeedrunRules
-from paclab.games.world import build_world
-from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
-from paclab.mazes.drawing import WALL, read_drawing
-from paclab.mazes.layout import read_layout
+from paclab.games.teams.registry import find_team, is_builtin, stored_name, team_names
+from paclab.games.teams.team import Team
+from paclab.games.world import build_world, keep_with
+from paclab.mazes.catalogue import name_or_drawing
 from paclab.mazes.maze import Maze
 
-GAMES: dict[str, type[Rules]] = {"speedrun": SpeedrunRules, "mspacman": MsPacmanRules}
-DEFAULT_GAME = "speedrun"
+__all__ = ["DEFAULT_GAME", "GAMES", "Setup", "SetupOptions", "atlas_of", "check_options"]
+
 WORLDS_KEPT = 16
 
 
@@ -30,9 +31,10 @@ class SetupOptions(TypedDict, total=False):
     """The keywords that choose a setup throughout the Python interface. None means the default."""
 
     game: str | None
-    ghosts: str | None
+    ghosts: Any
     maze: PathLike | None
     rules: Mapping[str, Any] | None
+    env: Any
 
 
 def check_options(options: Mapping[str, Any]) -> None:
@@ -49,108 +51,144 @@ class Setup:
     """A checked choice of game, ghost team, maze and rules. Make one with `Setup.of`."""
 
     game: str
-    ghosts: str
+    team: Team
     maze: str | None
-    """A built-in maze's name, a user's maze drawn in full, or None for the game's own."""
+    """A built-in or random maze's name, a user's maze drawn in full, or None for the game's own."""
     rules: Rules
 
     @staticmethod
     def of(
         game: str | None = None,
-        ghosts: str | None = None,
+        ghosts: Any = None,
         maze: PathLike | None = None,
         rules: Mapping[str, Any] | None = None,
+        env: Any = None,
     ) -> "Setup":
-        game = pick("game", DEFAULT_GAME if game is None else game, GAMES)
-        teams = GAMES[game].teams
-        for other, other_rules in GAMES.items():
-            if other != game and ghosts in other_rules.teams:
-                raise PaclabError(f"{ghosts!r} is a ghost team of {other}, but the game is {game}")
-        return Setup(
-            game=game,
-            ghosts=pick(f"{game} ghost team", teams[0] if ghosts is None else ghosts, teams),
-            maze=None if maze is None else _name_or_drawing(maze),
-            rules=GAMES[game].checked({} if rules is None else rules),
-        )
+        """`ghosts` is a built-in team's name, or a user's team: in Python, or "FILE.py:NAME"."""
+        if env is not None:
+            return cast(Setup, EnvSetup.chosen(env, rules, game=game, ghosts=ghosts, maze=maze))
+        setup = _checked(game, ghosts, maze, rules, stored=False)
+        suited = setup.rules.checked({**setup.rules.suited(setup.mazes), **(rules or {})})
+        return Setup(setup.game, setup.team, setup.maze, suited)
 
     @staticmethod
     def from_dict(stored: Any) -> "Setup":
-        """The inverse of `as_dict`. Stored data names no file, so none is read."""
+        """The inverse of `as_dict`. No file is read and no code loaded, whatever it names."""
+        if isinstance(stored, dict) and "env" in stored:
+            return cast(Setup, EnvSetup.from_dict(stored))
         if not isinstance(stored, dict) or not stored.keys() <= SetupOptions.__optional_keys__:
             raise PaclabError("expected a table of game, ghosts, maze and rules")
-        maze = stored.get("maze")
-        if maze is not None and not (isinstance(maze, str) and "\n" in maze):
-            stored = stored | {"maze": pick("maze", maze, MAZE_NAMES)}
-        return Setup.of(**stored)
+        return _checked(*map(stored.get, ("game", "ghosts", "maze", "rules")), stored=True)
 
     def as_dict(self) -> dict[str, Any]:
         maze = {} if self.maze is None else {"maze": self.maze}
-        return {"game": self.game, "ghosts": self.ghosts, **maze, "rules": self.rules.as_dict()}
+        ghosts = stored_name(self.team)
+        return {"game": self.game, "ghosts": ghosts, **maze, "rules": self.rules.as_dict()}
 
     def but(
         self,
         game: str | None = None,
-        ghosts: str | None = None,
+        ghosts: Any = None,
         maze: PathLike | None = None,
         rules: Mapping[str, Any] | None = None,
+        env: Any = None,
     ) -> "Setup":
         """This setup with some choices changed. Another game starts from its own defaults."""
-        if game is not None and pick("game", game, GAMES) != self.game:
-            return Setup.of(game, ghosts, maze, rules)
+        if env is not None or (game is not None and pick("game", game, GAMES) != self.game):
+            return Setup.of(game, ghosts, maze, rules, env)
+        ghosts = self.team if ghosts is None else ghosts
+        if maze is None and rules in (None, {}):
+            team = find_team(self.game, ghosts)
+            self.rules.check_team(team.name)
+            return Setup(self.game, team, self.maze, self.rules)
         if isinstance(rules, Mapping | None):
-            rules = {**self.rules.as_dict(), **(rules or {})}
-        ghosts = self.ghosts if ghosts is None else ghosts
+            rules = {**self.changed_rules, **(rules or {})}
         return Setup.of(self.game, ghosts, self.maze if maze is None else maze, rules)
+
+    @property
+    def ghosts(self) -> str:
+        """The team's name."""
+        return self.team.name
 
     @property
     def mazes(self) -> tuple[Maze, ...]:
         """The mazes that the levels cycle through."""
-        return tuple(map(_maze, self.rules.default_mazes if self.maze is None else [self.maze]))
+        names = self.rules.default_mazes if self.maze is None else [self.maze]
+        return tuple(map(self.rules.maze, names))
+
+    @property
+    def changed_rules(self) -> dict[str, Any]:
+        """Those that are not what they would be by default, on this maze."""
+        usual = {key: field.default for key, field in type(self.rules).model_fields.items()}
+        usual |= self.rules.suited(self.mazes)
+        return {key: value for key, value in self.rules if value != usual[key]}
 
     @property
     def worlds(self) -> np.ndarray:
         """An array of one WORLD, shared by all games of this setup, and so read-only."""
         return atlas_of(self).worlds
 
+    def team_number(self, name: str) -> int:
+        """Make a built-in team ready in this setup's world, for `team.model` or a HANDED request.
+
+        It stays ready for as long as anyone holds `worlds`.
+        """
+        team = find_team(self.game, name, stored=True)
+        if not is_builtin(team):
+            raise PaclabError(f"{name!r} is no built-in ghost team")
+        with _building:
+            return _install(self, cast(np.ndarray, self.worlds.base), team)
+
     def __str__(self) -> str:
-        changed = self.rules.model_dump(exclude_defaults=True)
-        details = [f"{key}={value}" for key, value in changed.items()]
+        details = [f"{key}={value}" for key, value in self.changed_rules.items()]
         if self.maze is not None:
             details.insert(0, f"maze {self.mazes[0].name}")
         return f"{self.game} against {self.ghosts}" + (f" ({', '.join(details)})" * bool(details))
 
 
+def _checked(game: Any, ghosts: Any, maze: Any, rules: Any, stored: bool) -> Setup:
+    game = pick("game", DEFAULT_GAME if game is None else game, GAMES)
+    if maze is not None and not GAMES[game].takes_other_mazes:
+        raise PaclabError(f"{game} has only its own mazes, so it takes no other")
+    setup = Setup(
+        game=game,
+        team=find_team(game, ghosts, stored=stored),
+        maze=None if maze is None else name_or_drawing(maze, may_read=not stored),
+        rules=GAMES[game].checked({} if rules is None else rules),
+    )
+    setup.rules.check_team(setup.ghosts)
+    return setup
+
+
+_building = threading.RLock()
+_worlds_in_use: weakref.WeakValueDictionary[Setup, np.ndarray] = weakref.WeakValueDictionary()
+
+
 @functools.lru_cache(WORLDS_KEPT)
 def atlas_of(setup: Setup) -> Atlas:
-    worlds = build_world(setup.rules, setup.ghosts, setup.mazes)
-    worlds.flags.writeable = False
-    return Atlas(worlds)
+    with _building:
+        worlds = _worlds_in_use.get(setup)
+        if worlds is None:
+            worlds = _worlds_in_use[setup] = new_worlds(setup)
+    shared = worlds.view()
+    shared.flags.writeable = False
+    return Atlas(shared)
 
 
-@functools.lru_cache(WORLDS_KEPT)
-def _maze(name_or_drawing: str) -> Maze:
-    if name_or_drawing in MAZE_NAMES:
-        return builtin_maze(name_or_drawing)
-    return read_layout(name_or_drawing)
+def new_worlds(setup: Setup) -> np.ndarray:
+    """An array of one WORLD that nobody shares."""
+    worlds = build_world(setup.rules, setup.mazes)
+    worlds["team"] = _install(setup, worlds, setup.team)
+    if not setup.team.outside:
+        worlds["stand_in"] = worlds["team"]
+    return worlds
 
 
-def _name_or_drawing(maze: PathLike) -> str:
-    if not isinstance(maze, str | os.PathLike):
-        raise PaclabError(f"a maze is a name, a file or a drawing, not {maze!r}")
-    text = os.fspath(maze)
-    if text.strip().lower() in map(str.lower, MAZE_NAMES):
-        return pick("maze", text, MAZE_NAMES)
-    if "\n" in text or (text.startswith(WALL) and text.endswith(WALL)):
-        return _tidy(text)
-    if not Path(text).exists():
-        raise unknown("maze or maze file", text, MAZE_NAMES)
-    drawing = read_text(text, "maze file")
-    with blaming(text):
-        return _tidy(drawing)
-
-
-@functools.lru_cache(WORLDS_KEPT)
-def _tidy(drawing: str) -> str:
-    """Check a drawing, and spell it so that equal mazes give equal setups."""
-    read_layout(drawing)
-    return str(read_drawing(drawing))
+def _install(setup: Setup, worlds: np.ndarray, team: Team) -> int:
+    number = team_names(setup.game).index(team.name) + 1 if is_builtin(team) else OUTSIDE_TEAM
+    teams = worlds[0]["teams"]
+    if not teams[number]["decide"]:
+        code = team.prepare(setup, worlds)
+        keep_with(worlds, code.owners)
+        teams[number] = code.decide, code.tables, code.begin
+    return number

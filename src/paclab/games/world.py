@@ -1,10 +1,14 @@
 """Turning mazes and rule settings into the WORLD record that compiled code reads."""
 
+import weakref
 from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 
-from paclab.games.records import NO_TILE, UNREACHABLE, WALL, WORLD
+from paclab.games import engine
+from paclab.games.records import MAX_LEVELS, NO_TILE, UNREACHABLE, WALL, WORLD
 from paclab.games.rules import Rules
 from paclab.jit import Record, compiled
 from paclab.mazes.directions import DIRECTIONS
@@ -12,11 +16,15 @@ from paclab.mazes.graph import Graph
 from paclab.mazes.maze import MAX_GHOSTS, MAX_TILES, TILE, Maze, nearest_first
 
 
-def build_world(rules: Rules, team: str, mazes: Sequence[Maze]) -> np.ndarray:
-    """An array of one WORLD."""
+def build_world(rules: Rules, mazes: Sequence[Maze]) -> np.ndarray:
+    """An array of one WORLD, with the game's default team."""
     worlds = np.zeros(1, WORLD)
     world = worlds[0]
-    world["team"] = rules.teams.index(team)
+    _write_code(world, rules)
+    world["team"] = world["stand_in"] = 1
+    world["scripted_teams"] = len(rules.teams)
+    world["can_be_won"], world["action_count"] = rules.can_be_won, len(rules.actions)
+    world["level_cycle"] = MAX_LEVELS
     world["maze_count"] = len(mazes)
     drawn_ghosts = len(mazes[0].ghost_starts)
     world["ghost_count"] = drawn_ghosts if rules.ghost_count is None else rules.ghost_count
@@ -31,8 +39,22 @@ def build_world(rules: Rules, team: str, mazes: Sequence[Maze]) -> np.ndarray:
         _measure_distances(world, first_node, _origins(links, first_node), np.empty(size, int))
         first_node += size
         first_distance += size * size
-    rules.write(world, graphs)
+    keep_with(worlds, rules.write(world, graphs))
     return worlds
+
+
+def keep_with(worlds: np.ndarray, owner: Any) -> None:
+    """Keep something alive for as long as a world that holds its address."""
+    if owner is not None:
+        weakref.finalize(worlds, id, owner)
+
+
+def _write_code(world: Record, rules: Rules) -> None:
+    code = import_module(rules.module)
+    world["start"] = engine.START.address(code.start)
+    world["tick"] = engine.TICK.address(code.tick)
+    world["list_options"] = engine.LIST_OPTIONS.address(code.list_options)
+    world["tick_with_requests"] = engine.TICK.address(engine.tick_with_requests)
 
 
 def _write_nodes(world: Record, graph: Graph, first_node: int, first_distance: int) -> None:
@@ -63,6 +85,7 @@ def _write_maze(world: Record, record: Record, graph: Graph, first_node: int) ->
     record["node_count"] = len(graph.nodes)
     record["tile_count"] = graph.tile_count
     record["corridor_count"] = graph.corridor_count
+    record["walkable_count"] = len(graph.nodes) - (graph.tile_count - graph.corridor_count)
     record["lair"] = first_node + len(graph.nodes)
     record["start"] = first_node + tiles[graph.start]
 

@@ -16,8 +16,11 @@ MAZE_NAMES = tuple(FIGURES)
 
 
 @functools.cache
-def builtin_maze(name: str) -> Maze:
+def builtin_maze(name: str, revised: bool = False) -> Maze:
+    """`revised`: with the corridors that the competition of 2012 added."""
     figures = FIGURES[name]
+    if revised:
+        figures = figures | {"rows": f"{figures['rows']};{figures.get('revised_rows', '')}"}
     columns, rows = figures["size"]
     links = _corridor_links(figures)
     for row in figures.get("tunnel_rows", ()):

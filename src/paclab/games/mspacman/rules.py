@@ -1,18 +1,31 @@
 """Ms. Pac-Man's rule settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from paclab.errors import PaclabError
 from paclab.games.records import MAX_LEVELS, MSPACMAN, WALL
 from paclab.games.rules import MAX_TICKS, Lives, Rules, TickLimit, Timer
 from paclab.jit import Record
+from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
 from paclab.mazes.graph import Graph, fine_graph
 from paclab.mazes.maze import MAX_GHOSTS, Maze
 
-TEAMS = ("legacy", "arcade", "reckoning", "aggressive", "random")
-LEGACY, ARCADE, RECKONING, AGGRESSIVE, RANDOM = range(len(TEAMS))
+TEAMS = ("legacy", "arcade", "reckoning", "aggressive", "random", "starter")
+LEGACY, ARCADE, RECKONING, AGGRESSIVE, RANDOM, STARTER = range(1, len(TEAMS) + 1)
+
+THESIS, COMPETITION = 2011, 2012
+EDITIONS: dict[int, dict[str, Any]] = {
+    THESIS: {"levels": 16, "level_limit": 3000, "tick_limit": None, "timeout_award": 1.0},
+    COMPETITION: {"levels": None, "level_limit": 4000, "tick_limit": 24_000, "timeout_award": 0.0},
+}
+"""The defaults in which they differ."""
+COMPETITION_LEVEL_CYCLE = 6
+LAST_LEVEL = 32_000
+"""Where `levels` sets no limit, the state's 16 bits do."""
 
 CONTACT_DISTANCE = 2
 ZONE_SIZE = 12
@@ -20,14 +33,19 @@ ZONES_ACROSS = 8
 
 
 class MsPacmanRules(Rules):
+    module = "paclab.games.mspacman.tick"
     teams = TEAMS
     default_mazes = ("A", "B", "C", "D")
     ticks_per_second = 25.0
     can_be_won = False
+    random_bot_every_tick = True
 
+    edition: int = Field(THESIS, ge=THESIS, le=COMPETITION)
+    """2011 is the thesis's simulator. 2012 is that year's competition, with levels of 4,000 ticks,
+    24,000 ticks in all, no last level and no time-out award."""
     lives: Lives = 3
     """Lives at the start, counting the one in play."""
-    levels: int = Field(16, ge=1, le=MAX_LEVELS)
+    levels: int | None = Field(16, ge=1, le=MAX_LEVELS)
     """The game ends after this level."""
     level_limit: int = Field(3000, ge=1, le=MAX_TICKS // MAX_LEVELS)
     """Ticks after which a level ends although pills remain."""
@@ -50,6 +68,30 @@ class MsPacmanRules(Rules):
     reversal_chance: float = Field(0.0015, ge=0, le=1)
     """Chance a tick that all ghosts turn round."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _edition_defaults(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        edition = str(values.get("edition")).strip().removesuffix(".0")
+        return {**EDITIONS[COMPETITION], **values} if edition == str(COMPETITION) else values
+
+    def as_dict(self) -> dict[str, Any]:
+        values = super().as_dict()
+        if self.edition == THESIS:
+            del values["edition"]  # so stored sweep trials, which never name it, are found again
+        return values
+
+    def suited(self, mazes: Sequence[Maze]) -> dict[str, Any]:
+        return dict(EDITIONS[self.edition])
+
+    def check_team(self, name: str) -> None:
+        if name == "arcade" and self.edition == COMPETITION:
+            raise PaclabError("the 2012 edition has no `arcade` team: choose another with --ghosts")
+
+    def maze(self, name: str) -> Maze:
+        if self.edition == COMPETITION and name in MAZE_NAMES:
+            return builtin_maze(name, revised=True)
+        return super().maze(name)
+
     def graph(self, maze: Maze) -> Graph:
         return fine_graph(maze)
 
@@ -59,23 +101,30 @@ class MsPacmanRules(Rules):
         world["lives"] = self.lives
         world["tick_limit"] = self.tick_limit or MAX_TICKS
         rules = world["mspacman"]
-        for name in (
-            "levels",
-            "level_limit",
-            "extra_life_score",
-            "timeout_award",
-            "reversal_chance",
-        ):
+        for name in ("level_limit", "extra_life_score", "timeout_award", "reversal_chance"):
             rules[name] = getattr(self, name)
+        rules["levels"] = self.levels or LAST_LEVEL
+        rules["is_2012"] = self.edition == COMPETITION
+        if rules["is_2012"]:
+            world["level_cycle"] = COMPETITION_LEVEL_CYCLE
         rules["rest_interval"] = self.edible_rest
 
         # The original holds the factor in single precision, hence 179 ticks on level 2, not 180.
         factor = float(np.float32(self.level_factor))
-        scales = np.cumprod([1.0] + [factor] * (MAX_LEVELS - 1))
+        scales = np.cumprod([1.0] + [factor] * (world["level_cycle"] - 1))
+        scales = np.resize(scales, MAX_LEVELS)
         lair_times = self.lair_time + self.lair_interval * np.arange(MAX_GHOSTS)
         rules["edible_times"][1:] = self.edible_time * scales
         rules["lair_times"][1:] = np.maximum(np.outer(scales, lair_times), 1)
         _write_zones(world)
+
+        world["pace"] = world["ghost_pace"] = 1
+        world["edible_pace"] = 1 - 1 / self.edible_rest if self.edible_rest else 1
+        world["contact_distance"] = CONTACT_DISTANCE
+        world["score_scale"], world["most_lives"] = self.extra_life_score, self.lives + 1
+        world["levels"], world["level_limit"] = rules["levels"], self.level_limit
+        world["power_times"] = rules["edible_times"]
+        world["longest_away"] = rules["lair_times"][:, : world["ghost_count"]].max(initial=0)
 
 
 def _write_zones(world: Record) -> None:

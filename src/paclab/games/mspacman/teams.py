@@ -1,53 +1,78 @@
 """Where Ms. Pac-Man's ghosts turn. Beyond the fourth, ghosts take the four roles again."""
 
 from paclab.games import chance
-from paclab.games.board import MEMBER, SIZE, distance, has_pill, holds, towards
+from paclab.games.board import MEMBER, SIZE, away_from, distance, has_pill, team_number, towards
 from paclab.games.mspacman import arcade
-from paclab.games.mspacman.rules import AGGRESSIVE, ARCADE, LEGACY, RECKONING
+from paclab.games.mspacman.rules import AGGRESSIVE, ARCADE, LEGACY, RANDOM, RECKONING, STARTER
+from paclab.games.records import HANDED
 from paclab.jit import Record, compiled, inlined
-from paclab.mazes.directions import DIRECTIONS, NONE
+from paclab.mazes.directions import NONE
 
 ROLES = 4
-ALL_DIRECTIONS = (1 << DIRECTIONS) - 1
 BY_PATH, BY_EUCLID, BY_MANHATTAN, BY_CHANCE = range(ROLES)  # the roles of `legacy`
 
 # `reckoning`, in steps
 CROWDED_MEAN_DISTANCE = 30
 RETREAT_DISTANCE = 10
 POWER_PILL_DISTANCE = 15
+CORNERS_2012 = (0, 2, 1, 3)
 
 
 @inlined
 def plan(world: Record, state: Record) -> None:
     """Note what the team must know before any ghost has moved."""
-    if world.team == ARCADE:
+    team = team_number(world, state)
+    if state.team.steered:
+        _plan_for_any(world, state)
+    elif team == ARCADE:
         arcade.plan(state)
-    elif world.team == RECKONING:
+    elif team == RECKONING:
         state.team.crowded = _is_crowded(world, state)
+
+
+@compiled
+def _plan_for_any(world: Record, state: Record) -> None:
+    """A ghost may be handed to any team at any time, so `arcade`'s clock keeps running."""
+    arcade.plan(state)
+    for number in range(world.ghost_count):
+        if state.team.options[number] and state.team.requests[number] == HANDED + RECKONING:
+            state.team.crowded = _is_crowded(world, state)
 
 
 @compiled
 def turn(world: Record, state: Record, number: int, options: int) -> int:
     """The option that a ghost takes when it has several."""
-    request = _request(world, state, number, options)
-    if holds(options, request):
-        return request
-    if holds(options, state.ghosts[number].heading):
-        return state.ghosts[number].heading
-    return chance.direction(world, state, number, options)
+    request = HANDED + team_number(world, state)
+    if state.team.steered:
+        request = state.team.requests[number]
+    if request > HANDED:
+        request = _request(world, state, request - HANDED, number, options)
+    return chance.granted(world, state, number, options, request)
 
 
 @inlined
-def _request(world: Record, state: Record, number: int, options: int) -> int:
-    if world.team == LEGACY:
+def _request(world: Record, state: Record, team: int, number: int, options: int) -> int:
+    ghost, her, is_2012 = state.ghosts[number], state.pacman.node, world.mspacman.is_2012
+    if team == LEGACY:
         return _legacy(world, state, number, options)
-    if world.team == ARCADE:
+    if team == ARCADE:
         return arcade.request(world, state, number, options)
-    if world.team == RECKONING:
-        return _reckoning(world, state, number, options)
-    if world.team == AGGRESSIVE and not chance.wanders(world, state, number):
-        return towards(world, state.ghosts[number].node, options, state.pacman.node)
-    return chance.direction(world, state, number, options)
+    if team == RECKONING and retreats(world, state, number):
+        return towards(world, ghost.node, options, retreat_site(world, state, number))
+    if team == RANDOM and is_2012:
+        return chance.blind_request(world, state, number)
+    if flees(world, state, team, number):
+        return away_from(world, ghost.node, options, her)
+    may_wander = team == STARTER or (team == AGGRESSIVE and not is_2012)
+    if team == RANDOM or (may_wander and chance.wanders(world, state, number)):
+        return chance.direction(world, state, number, options)
+    return towards(world, ghost.node, options, her)
+
+
+@inlined
+def flees(world: Record, state: Record, team: int, number: int) -> bool:
+    is_wary = team in (RECKONING, STARTER)
+    return is_wary and (state.ghosts[number].edible > 0 or is_near_power_pill(world, state))
 
 
 @inlined
@@ -56,7 +81,7 @@ def _legacy(world: Record, state: Record, number: int, options: int) -> int:
     if role == BY_PATH:
         return towards(world, node, options, her)
     if role == BY_CHANCE:
-        return chance.direction(world, state, number, ALL_DIRECTIONS)
+        return chance.blind_request(world, state, number)
     best, least = NONE, 0
     for n in range(SIZE[options]):
         following = world.links[node, MEMBER[options, n]]
@@ -65,16 +90,6 @@ def _legacy(world: Record, state: Record, number: int, options: int) -> int:
         if n == 0 or gap < least:
             best, least = MEMBER[options, n], gap
     return best
-
-
-@inlined
-def _reckoning(world: Record, state: Record, number: int, options: int) -> int:
-    ghost, her = state.ghosts[number], state.pacman.node
-    if retreats(world, state, number):
-        return towards(world, ghost.node, options, retreat_site(world, state, number))
-    if ghost.edible or is_near_power_pill(world, state):
-        return _away_from(world, ghost.node, options, her)
-    return towards(world, ghost.node, options, her)
 
 
 @inlined
@@ -90,6 +105,8 @@ def retreats(world: Record, state: Record, number: int) -> bool:
 @inlined
 def retreat_site(world: Record, state: Record, number: int) -> int:
     maze = world.mazes[state.maze]
+    if world.mspacman.is_2012:
+        number += CORNERS_2012[number % ROLES] - number % ROLES
     return maze.power_pills[number % maze.power_pill_count]
 
 
@@ -116,13 +133,3 @@ def is_near_power_pill(world: Record, state: Record) -> bool:
         if near and has_pill(world, state, site):
             return True
     return False
-
-
-@inlined
-def _away_from(world: Record, node: int, options: int, target: int) -> int:
-    best, most = NONE, -1
-    for n in range(SIZE[options]):
-        steps = distance(world, world.links[node, MEMBER[options, n]], target)
-        if steps > most:
-            best, most = MEMBER[options, n], steps
-    return best

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from paclab.games.records import MAX_LOOK_AHEAD
+from paclab.games import chance
+from paclab.games.board import MEMBER, team_number
+from paclab.games.records import HANDED, MAX_LOOK_AHEAD
 from paclab.games.speedrun.rules import PLAIN
 from paclab.games.speedrun.tables import TIE_ORDER, first_step
-from paclab.jit import Record, inlined
+from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS, OPPOSITE
 from paclab.mazes.maze import TILE
 
@@ -32,22 +34,35 @@ ESCAPE = np.array(
 
 @inlined
 def choose(world: Record, state: Record, number: int) -> int:
-    node = state.ghosts[number].node
-    goal = target(world, state, number)
+    node, team = state.ghosts[number].node, team_number(world, state)
+    if state.team.steered:
+        request = state.team.requests[number]
+        if request <= HANDED or not state.team.options[number]:
+            return _granted(world, state, number, request)
+        team = request - HANDED
+    goal = target(world, state, number, team)
     if goal == FLEE:
         return int(ESCAPE[world.exits[node], first_step(world, node, state.pacman.node)])
     return first_step(world, node, goal)
 
 
+@compiled
+def _granted(world: Record, state: Record, number: int, request: int) -> int:
+    options = state.team.options[number]
+    if not options:
+        return int(MEMBER[world.exits[state.ghosts[number].node], 0])
+    return chance.granted(world, state, number, options, request)
+
+
 @inlined
-def target(world: Record, state: Record, number: int) -> int:
+def target(world: Record, state: Record, number: int, team: int = 0) -> int:
     """The tile that a living ghost heads for, or FLEE."""
     ghost, him, role = state.ghosts[number], state.pacman.node, number % ROLES
     if ghost.edible:
         return FLEE
     if ghost.scattering:
         return ghost.target
-    if role == BLINKY or world.team == PLAIN:
+    if role == BLINKY or (team or world.team) == PLAIN:
         return him
     near = _tiles_apart(world, ghost.node, him) <= NEAR_TILES
     if role == CLYDE:

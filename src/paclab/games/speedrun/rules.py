@@ -15,7 +15,7 @@ from paclab.mazes.graph import Graph, tile_graph
 from paclab.mazes.maze import TILE, Maze
 
 TEAMS = ("personalities", "plain")
-PERSONALITIES, PLAIN = range(len(TEAMS))
+PERSONALITIES, PLAIN = range(1, len(TEAMS) + 1)
 
 USUAL_GOAL = 10_000
 CLEAR = 0
@@ -26,10 +26,14 @@ Share = Annotated[float, Field(ge=0.01, le=1)]
 
 
 class SpeedrunRules(Rules):
+    module = "paclab.games.speedrun.tick"
     teams = TEAMS
     default_mazes = ("speedrun",)
     ticks_per_second = 13.5
     can_be_won = True
+    has_levels = False
+    has_ghost_modes = True
+    tick_name = "rounds"
 
     goal: Annotated[int, Field(ge=1, le=10**9)] | Literal["clear"] | None = None
     """Points that win, or `clear` to win by eating every pill. By default 10,000 where the maze
@@ -86,6 +90,15 @@ class SpeedrunRules(Rules):
         rules["durations"] = np.maximum(means + self.mode_spread * normal, 1)
         fill_first_steps(world)
         fill_tiles_ahead(world)
+
+        world["pace"] = TILE * rules["pacman_speed"]
+        world["ghost_pace"] = TILE * rules["ghost_speed"]
+        world["edible_pace"] = TILE * rules["scared_speed"]
+        world["ghosts_turn_back"] = world["walls_stop"] = True
+        world["goal"], world["score_scale"] = rules["goal"], rules["goal"] or USUAL_GOAL
+        world["most_lives"], world["levels"] = self.lives, 1
+        world["release_interval"], world["longest_away"] = self.release_interval, self.revival_time
+        world["power_times"] = self.power_time
 
     def _goal(self, maze: Maze, ghost_count: int) -> int:
         if self.goal is None:

@@ -7,10 +7,18 @@ and a tick closes that round and opens the next.
 import numpy as np
 
 from paclab.games import chance
-from paclab.games.board import eat, is_cleared
-from paclab.games.records import GHOST_POINTS, POWER_PILL_POINTS, WALL
+from paclab.games.board import SIZE, eat, end_game, is_cleared
+from paclab.games.records import (
+    DIED,
+    FINISHED,
+    GHOST_POINTS,
+    OUT_OF_TIME,
+    POWER_PILL_POINTS,
+    WALL,
+    WON,
+)
 from paclab.games.speedrun import ghosts
-from paclab.games.speedrun.rules import CLEAR, LONGEST_CHAIN, PERSONALITIES
+from paclab.games.speedrun.rules import CLEAR, LONGEST_CHAIN, PLAIN
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import LEFT, UP
 
@@ -23,7 +31,21 @@ def start(world: Record, state: Record) -> None:
     open_round(world, state)
 
 
-@inlined
+@compiled
+def list_options(world: Record, state: Record) -> int:
+    """A ghost chooses once a tile, and may turn back."""
+    choosers = 0
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        exits = world.exits[ghost.node]
+        released = state.level_tick + 1 >= world.release_interval * number
+        chooses = ghost.must_choose and released and SIZE[exits] > 1
+        state.team.options[number] = exits if chooses else 0
+        choosers += chooses
+    return choosers
+
+
+@compiled
 def tick(world: Record, state: Record, action: int) -> None:
     close_round(world, state, action)
     if not state.over:
@@ -40,7 +62,7 @@ def place(world: Record, state: Record) -> None:
     for number in range(world.ghost_count):
         ghost = state.ghosts[number]
         ghost.node, ghost.heading, ghost.step = maze.ghost_starts[number], UP, 0
-        if number == ghosts.BLINKY and world.team == PERSONALITIES:
+        if number == ghosts.BLINKY and world.team != PLAIN:
             ghost.heading = LEFT
         ghost.edible = ghost.away = ghost.mode_timer = 0
         ghost.scattering, ghost.must_choose = False, True
@@ -73,9 +95,17 @@ def close_round(world: Record, state: Record, action: int) -> None:
         return
     if state.power_timer == 0:
         _end_chain(state)
-    goal = world.speedrun.goal
-    state.won = is_cleared(state) if goal == CLEAR else state.score >= goal
-    state.over = state.won or state.tick >= world.tick_limit or is_cleared(state)
+    if is_cleared(state) if world.goal == CLEAR else state.score >= world.goal:
+        end_game(state, WON)
+    _end_if_hopeless(world, state)
+
+
+@inlined
+def _end_if_hopeless(world: Record, state: Record) -> None:
+    if is_cleared(state):
+        end_game(state, FINISHED)
+    elif state.tick >= world.tick_limit:
+        end_game(state, OUT_OF_TIME)
 
 
 @compiled
@@ -167,6 +197,8 @@ def _end_chain(state: Record) -> None:
 def _lose_life(world: Record, state: Record) -> None:
     state.lives -= 1
     state.deaths += 1
-    state.over = state.lives == 0 or state.tick >= world.tick_limit or is_cleared(state)
+    if state.lives == 0:
+        end_game(state, DIED)
+    _end_if_hopeless(world, state)
     if not state.over:
         place(world, state)
