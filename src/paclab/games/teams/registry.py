@@ -6,6 +6,7 @@ import re
 from pkgutil import resolve_name
 from typing import Any
 
+from paclab import hooks
 from paclab.errors import PaclabError, pick
 from paclab.games.registry import GAMES
 from paclab.games.teams.team import AbsentTeam, ScriptedTeam, Team
@@ -48,7 +49,7 @@ def find_team(game: str, ghosts: Any, *, stored: bool = False) -> Team:
         if not ghosts.isprintable() or len(ghosts) > MAX_NAME:
             raise PaclabError(f"{ghosts!r:.80} cannot be the name of a ghost team")
         return AbsentTeam(ghosts.removeprefix(FROM_PYTHON))
-    return resolve_name("paclab.hooks:load_team")(ghosts)
+    return hooks.load_team(ghosts)
 
 
 def is_builtin(team: Team) -> bool:
