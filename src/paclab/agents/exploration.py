@@ -1,4 +1,7 @@
-"""How a learner strays from its best direction: the three rules, for every learner."""
+"""How a learner strays from its best action: the three rules, for every learner.
+
+`options` is a set of directions, or ALL_ACTIONS.
+"""
 
 import math
 from typing import Annotated, Literal, NamedTuple, get_args
@@ -7,12 +10,15 @@ import numpy as np
 from pydantic import Field
 
 from paclab.games.board import MEMBER, SIZE, any_of
-from paclab.games.dice import uniform
+from paclab.games.dice import below, uniform
 from paclab.jit import Record, compiled, inlined
 from paclab.settings import Settings
 
 Rule = Literal["epsilon-greedy", "epsilon-soft", "softmax"]
 EPSILON_GREEDY, EPSILON_SOFT, SOFTMAX = range(3)
+
+ALL_ACTIONS = -1
+"""As `options`: every action that has a value, however many there are."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -67,13 +73,23 @@ def epsilon_at(exploration: Exploration, progress: float) -> float:
 
 
 @inlined
+def option_count(options: int, values: np.ndarray) -> int:
+    return len(values) if options == ALL_ACTIONS else int(SIZE[options])
+
+
+@inlined
+def nth_option(options: int, n: int) -> int:
+    return n if options == ALL_ACTIONS else int(MEMBER[options, n])
+
+
+@inlined
 def greedy(values: np.ndarray, options: int) -> int:
-    """The option with the highest of four values; on a tie, the first."""
-    best = MEMBER[options, 0]
-    for n in range(1, SIZE[options]):
-        if values[MEMBER[options, n]] > values[best]:
-            best = MEMBER[options, n]
-    return int(best)
+    """The option with the highest value; on a tie, the first."""
+    best = nth_option(options, 0)
+    for n in range(1, option_count(options, values)):
+        if values[nth_option(options, n)] > values[best]:
+            best = nth_option(options, n)
+    return best
 
 
 @compiled
@@ -94,23 +110,28 @@ def stray(
     dice: Record,
 ) -> int:
     """As `explore`, given the best direction, which need not be among the options to stray to."""
-    others = options & ~(1 << best)
+    takes_all = options == ALL_ACTIONS
+    others = len(values) - 1 if takes_all else options & ~(1 << best)  # their count, or their set
     if epsilon == 0 or not others:
         return best
     if exploration.rule == SOFTMAX:
-        return _softmax(values, options | 1 << best, best, epsilon * exploration.temperature, dice)
+        weighed = ALL_ACTIONS if takes_all else options | 1 << best
+        return _softmax(values, weighed, best, epsilon * exploration.temperature, dice)
     if uniform(dice) >= epsilon:
         return best
-    return any_of(others if exploration.rule == EPSILON_SOFT else options, dice)
+    spares_best = exploration.rule == EPSILON_SOFT
+    if takes_all:
+        return (best + 1 + below(dice, len(values) - spares_best)) % len(values)
+    return any_of(others if spares_best else options, dice)
 
 
 @inlined
 def _softmax(values: np.ndarray, options: int, best: int, temperature: float, dice: Record) -> int:
     # Each option in turn replaces the choice so far with its share of the weight so far.
     chosen, total = best, 0.0
-    for n in range(SIZE[options]):
-        weight = math.exp((values[MEMBER[options, n]] - values[best]) / temperature)
+    for n in range(option_count(options, values)):
+        weight = math.exp((values[nth_option(options, n)] - values[best]) / temperature)
         total += weight
         if uniform(dice) * total < weight:
-            chosen = MEMBER[options, n]
+            chosen = nth_option(options, n)
     return chosen

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,9 @@ class EnvRules:
     text: str = "{}"
     """As JSON, which can be hashed."""
     can_be_won: ClassVar[bool] = False
+    has_levels: ClassVar[bool] = False
+    tick_name: ClassVar[str] = "steps"
+    least_score: ClassVar[float] = -math.inf
 
     @staticmethod
     def checked(rules: Any) -> "EnvRules":

@@ -44,7 +44,9 @@ class Episode:
         self.observation = np.zeros(len(self.spaces.names))
         self.dice = np.zeros(1, DICE)[0]
         """The agent's own."""
-        self.score, self.steps, self.over = 0.0, 0, True
+        self.score, self.over = 0.0, True
+        self.actions: list[int] = []
+        self.raw_observation: Any = None
         self.on_step: Callable[[], None] | None = None
         """Called after the reset and after each step."""
         self._env, self._step_limit = env, setup.step_limit(env)
@@ -57,7 +59,7 @@ class Episode:
         answer = self._env.reset(seed=_seed(self.dice, seed, stream, index))
         if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
             raise PaclabError("the environment's reset must return (observation, info)")
-        self.score, self.steps, self.over = 0.0, 0, False
+        self.score, self.actions, self.over = 0.0, [], False
         self._observe(answer[0])
 
     def step(self, action: int) -> int:
@@ -75,12 +77,13 @@ class Episode:
             raise PaclabError(f"the environment gave a reward of {reward}")
         self._reward[0] = reward
         self.score += reward
-        self.steps += 1
-        self.over = bool(terminated or truncated or self.steps >= self._step_limit)
+        self.actions.append(action)
+        self.over = bool(terminated or truncated or len(self.actions) >= self._step_limit)
         self._observe(observation)
         return TERMINATED if terminated else TRUNCATED if self.over else RUNNING
 
     def _observe(self, observation: Any) -> None:
+        self.raw_observation = observation
         self.spaces.flatten(observation, self.observation)
         if self.on_step is not None:
             self.on_step()

@@ -18,7 +18,7 @@ def play_episodes(
         episode = Episode(setup, env)
         for index in indices:
             play_episode(agent, episode, seed, index)
-            yield episode.score, episode.steps
+            yield episode.score, len(episode.actions)
 
 
 def play_episode(agent: Any, episode: Episode, seed: int, index: int) -> None:
