@@ -10,11 +10,12 @@ from paclab.runs.statistics import Interval
 WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
 SCORE = ",.*f"
 """As many decimals as three digits need, since an environment's returns may be fractions."""
+STYLES = {"score": SCORE, "spread": SCORE, "seconds": TENTHS, "level": ",.3g", "share": SHARE}
 
 
 class Measure(NamedTuple):
     title: str
-    unit: Literal["score", "ticks", "seconds", "level", "share", "count"]
+    unit: Literal["score", "spread", "ticks", "seconds", "level", "share", "count"]
     of: Literal["test", "training", "curve"] = "test"
     """Of an evaluation's games, of all training games, or only of a stretch of a learning curve."""
     of_wins: bool = False
@@ -22,16 +23,15 @@ class Measure(NamedTuple):
 
     @property
     def style(self) -> str:
-        styles = {"score": SCORE, "seconds": TENTHS, "level": ",.3g", "share": SHARE}
-        return styles.get(self.unit, WHOLE)
+        return STYLES.get(self.unit, WHOLE)
 
     def applies(self, rules: Rules) -> bool:
         """Whether a game has such a figure."""
-        return rules.can_be_won if self.of_wins else self.unit != "level" or not rules.can_be_won
+        return rules.can_be_won if self.of_wins else self.unit != "level" or rules.has_levels
 
     def limits(self, rules: Rules) -> Interval:
         """The least and the most that it can be."""
-        least = {"level": 1.0}.get(self.unit, 0.0)
+        least = {"level": 1.0, "score": rules.least_score}.get(self.unit, 0.0)
         return least, 1.0 if self.unit == "share" else math.inf
 
 
@@ -41,7 +41,7 @@ def _win_time(title: str, unit: Literal["ticks", "seconds"] = "ticks") -> Measur
 
 MEASURES = {
     "mean_score": Measure("Mean score", "score"),
-    "score_sd": Measure("Score SD", "score", lower_is_better=True),
+    "score_sd": Measure("Score SD", "spread", lower_is_better=True),
     "median_score": Measure("Median score", "score"),
     "max_score": Measure("Best score", "score"),
     "mean_ticks": Measure("Mean length (ticks)", "ticks"),

@@ -9,6 +9,7 @@ import numpy as np
 from paclab.files import PathLike, write_csv
 from paclab.games.records import record
 from paclab.games.setup import Setup
+from paclab.outputs import output
 from paclab.runs.measures import MEASURES, TEST_FIGURES, Standing, number_format, standing
 from paclab.runs.statistics import Estimate, Interval, median_interval, share_interval
 from paclab.version import __version__
@@ -160,9 +161,10 @@ class Evaluation:
             "paclab_version": __version__,
         }
 
-    def to_csv(self, path: PathLike) -> None:
+    def to_csv(self, path: PathLike, overwrite: bool = False) -> None:
         """One row a game. `Game(seed=..., index=...)` starts that game again."""
-        write_csv(path, GAME_COLUMNS, game_rows(self))
+        with output(path, overwrite) as draft:
+            write_csv(draft, GAME_COLUMNS, game_rows(self))
 
     def _has(self, figure: str) -> bool:
         return MEASURES[figure].applies(self.setup.rules)
@@ -188,7 +190,7 @@ class Evaluation:
             lines["Wins"] = self._written("win_rate")
         if self.mean_level is not None:
             lines["Level"] = f"mean {self.mean_level:.1f}, best {self.max_level}"
-        unit = "rounds" if self.setup.rules.can_be_won else "ticks"
+        unit = self.setup.rules.tick_name
         if self.win_rate:
             lines["Median win"] = (
                 f"{self.median_win_ticks:,g} {unit}, {self.median_win_seconds:.1f} s"
