@@ -7,7 +7,7 @@ import numba
 from numba.extending import overload
 
 from paclab.jit.clock import is_compiling, work_seconds
-from paclab.jit.compiler import new_dispatcher, part_options
+from paclab.jit.compiler import OPTIONS, new_dispatcher, part_options
 from paclab.jit.digest import PACKAGE, depends_on
 
 __all__ = [
@@ -28,10 +28,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 Record = Any
 """A NumPy structured record; compiled code reads its fields as attributes."""
-
-# Without Numba's runtime (`_nrt`) there is no reference counting, which would cost more than the
-# rules themselves.
-OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
@@ -73,7 +69,7 @@ def method(stub: Callable[..., Any], owner: type) -> Callable[[Function], Functi
 
 def implements(stub: Callable[..., Any]) -> Callable[[Function], Function]:
     """Numba's `overload`. The cache cannot see what it picks unless `depends_on` tells it."""
-    return overload(stub, jit_options={**OPTIONS, "forceinline": True, **part_options()})
+    return overload(stub, jit_options=part_options({**OPTIONS, "forceinline": True}))
 
 
 def _compile(function: Function, **options: Any) -> Function:
