@@ -122,6 +122,15 @@ def fill(arrays: Arrays, targets: Arrays, *, may_grow: bool = False) -> set[str]
     return new_fields
 
 
+def renamed(arrays: Arrays, names: Mapping[str, str]) -> Arrays:
+    """For a migration: stored arrays, with some arrays or records under new names."""
+    parts = {key: key.partition(".") for key in arrays}
+    return {
+        names.get(name, name) + dot + field: arrays[key]
+        for key, (name, dot, field) in parts.items()
+    }
+
+
 def _fields(arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:
     """Views of the plain arrays within arrays of records, under dotted names."""
     for name, array in arrays.items():

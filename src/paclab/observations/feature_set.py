@@ -6,16 +6,28 @@ from typing import Any
 from paclab.errors import PaclabError
 from paclab.games.records import STATE, WORLD, record
 from paclab.games.setup import Setup
-from paclab.jit.pointers import Signature
+from paclab.jit import Record, inlined
+from paclab.jit.pointers import Signature, record_at
 from paclab.mazes.directions import DIRECTIONS
 from paclab.settings import Settings
 
 MAX_FEATURES = 64
 VECTORS = record(values=("f4", (DIRECTIONS, MAX_FEATURES)))
 
-FEATURES = Signature(None, WORLD, STATE, int, VECTORS)
-"""Given a set of directions, writes the first `len(names)` values for each: finite, not scaled."""
-call_features = FEATURES.call
+FEATURES = Signature(None, int, WORLD, STATE, int, VECTORS)
+"""Given the address of its parameters and a set of directions, it writes the first `len(names)`
+values for each of them: finite, and not scaled."""
+FEATURE_CODE = record(function="i8", parameters="i8")
+_call, _code_at = FEATURES.call, record_at(FEATURE_CODE)
+
+
+@inlined
+def call_features(
+    address: int, world: Record, state: Record, options: int, vectors: Record
+) -> None:
+    """Run the features at a `FeatureSet.address`."""
+    code = _code_at(address)
+    _call(code.function, code.parameters, world, state, options, vectors)
 
 
 class FeatureStamp(Settings):
@@ -42,7 +54,7 @@ class FeatureSet(ABC):
 
     @abstractmethod
     def address(self, setup: Setup) -> int:
-        """Of a FEATURES function for this setup. It holds for as long as this object lives."""
+        """Of a FEATURE_CODE for this setup. It holds for as long as this object lives."""
 
     @property
     def stamp(self) -> FeatureStamp:

@@ -1,5 +1,7 @@
 """The trained `neural` agent."""
 
+from typing import Any
+
 from paclab.agents.agent import Step
 from paclab.agents.neural.learner import NeuralLearner
 from paclab.agents.neural.settings import PRESETS, NeuralSettings
@@ -16,6 +18,10 @@ class Neural(NetworkAgent):
     presets = PRESETS
     learner_class = NeuralLearner
     observation = paper.NAME
+
+    @classmethod
+    def upgraded(cls, version: int, settings: dict[str, Any]) -> dict[str, Any]:
+        return {"step_limit": 0, **settings} if version == 1 else settings
 
     def brain(self, setup: Setup) -> NeuralBrain:
         return new_brain(self._network(), self.settings, setup)

@@ -17,7 +17,7 @@ from paclab.agents.neural.values import (
     decides_every_tick,
     new_brain,
 )
-from paclab.agents.nn.kernel import LANES, load, nonzero_bits, store
+from paclab.agents.nn.kernel import LANES, load, multiply_add, nonzero_bits, spread, store, total
 from paclab.agents.nn.network import (
     Network,
     backward,
@@ -27,7 +27,7 @@ from paclab.agents.nn.network import (
     forward,
     initialise,
 )
-from paclab.agents.storage import Arrays
+from paclab.agents.storage import Arrays, renamed
 from paclab.games.board import holds, onward_exits
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
@@ -44,14 +44,18 @@ SLICE_WORK = 2**28
 MAX_SLICE_DECISIONS = 8192
 RUNAWAY = 10_000.0
 """An error this many times the largest reward is divergence, though it is still finite."""
-DEAD_LESSONS = 20_000
+SENSITIVITY_DECAY = 0.999
+DEAD_STEPS = 20_000
 """A layer that has been zero for this long is dead: no gradient passes it, so it stays so."""
 
-LESSON = record(  # the last decision, which is learnt once the next state's values are known
+VERSION_1_NAMES = {"lessons": "transitions", "lesson_input": "last_input", "seats": "cursors"}
+
+TRANSITION = record(  # the last decision, which is learnt once the next state's values are known
     waiting="?",
     reward="f8",
     diverged="?",
-    silent="i8",  # lessons in a row in which a whole layer was zero
+    sensitivity="f8",  # the greatest squared length of the latest gradients
+    silent="i8",  # steps in a row in which a whole layer was zero
 )
 
 
@@ -60,6 +64,7 @@ class Method(NamedTuple):
 
     exploration: Exploration
     learning_rate: float
+    step_limit: float
     discount: float
     largest_error: float
     every_tick: bool
@@ -72,13 +77,14 @@ class Workspace(NamedTuple):
     states: np.ndarray
     """One: the game in play."""
     rewards: np.ndarray
-    lessons: np.ndarray
-    lesson_input: np.ndarray
+    transitions: np.ndarray
+    last_input: np.ndarray
     values: np.ndarray
 
 
 class NeuralLearner(Learner):
     takes = ("reward",)
+    goal_settings = ("learning_rate",)
 
     def __init__(
         self,
@@ -98,6 +104,7 @@ class NeuralLearner(Learner):
         self.method = Method(
             settings.explorer(),
             settings.learning_rate,
+            settings.step_limit,
             settings.discount,
             RUNAWAY * max(*map(abs, settings.table().values()), 1.0),
             decides_every_tick(setup),
@@ -106,8 +113,8 @@ class NeuralLearner(Learner):
         self.workspace = Workspace(
             states=np.zeros(1, STATE),
             rewards=self.reward.records(setup),
-            lessons=np.zeros(1, LESSON),
-            lesson_input=np.zeros(LANES, np.float32),
+            transitions=np.zeros(1, TRANSITION),
+            last_input=np.zeros(LANES, np.float32),
             values=np.zeros(DIRECTIONS, np.float32),
         )
         self.selection = Selection(setup, settings, seed)
@@ -147,10 +154,14 @@ class NeuralLearner(Learner):
         own = {
             "weights": self.network.weights,
             "states": self.workspace.states,
-            "lessons": self.workspace.lessons,
-            "lesson_input": self.workspace.lesson_input,
+            "transitions": self.workspace.transitions,
+            "last_input": self.workspace.last_input,
         }
         return super().memory() | own | self.selection.memory()
+
+    def upgraded(self, version: int, stored: Arrays) -> Arrays:
+        stored = super().upgraded(version, stored)
+        return renamed(stored, VERSION_1_NAMES) if version == 1 else stored
 
     def restore(self, stored: Arrays) -> None:
         super().restore(stored)
@@ -159,10 +170,10 @@ class NeuralLearner(Learner):
     def _check_divergence(self) -> None:
         rate = self.settings.learning_rate
         check_finite(self.network, rate)
-        lesson = self.workspace.lessons[0]
-        if lesson["diverged"]:
+        last = self.workspace.transitions[0]
+        if last["diverged"]:
             cause = "its values ran far beyond the rewards"
-        elif lesson["silent"] >= DEAD_LESSONS and self.selection.winner() is None:
+        elif last["silent"] >= DEAD_STEPS and self.selection.winner() is None:
             cause = "every unit of one layer has died, so it ignores its inputs"
         else:
             return
@@ -184,18 +195,18 @@ def _train(
     stop: int,
 ) -> bool:
     """Play and learn until decision `stop`, the end of the budget or, if True, of the game."""
-    world, tally, state, lesson = worlds[0], tallies[0], workspace.states[0], workspace.lessons[0]
-    while tally.decisions < stop and progress(tally) < 1 and not lesson.diverged:
+    world, tally, state, last = worlds[0], tallies[0], workspace.states[0], workspace.transitions[0]
+    while tally.decisions < stop and progress(tally) < 1 and not last.diverged:
         best = action_values(brain, world, state, workspace.values)
-        if lesson.waiting:
+        if last.waiting:
             _learn(brain.network, method, workspace, method.discount * workspace.values[best])
         action = _explore(method.exploration, world, state, tally, workspace.values, best)
         credited = best if method.trains_greedy_input else action
-        store(workspace.lesson_input, 0, load(brain.inputs.vectors[credited], 0))
+        store(workspace.last_input, 0, load(brain.inputs.vectors[credited], 0))
 
         tick, deaths = state.tick, state.deaths
         reward = rewarded_step(workspace.rewards[0], world, state, action, not method.every_tick)
-        lesson.reward, lesson.waiting = reward, True
+        last.reward, last.waiting = reward, True
         tally.decisions += 1
         tally.ticks += state.tick - tick
         if state.over or state.deaths > deaths:
@@ -227,15 +238,40 @@ def _explore(
 
 @compiled
 def _learn(network: Network, method: Method, workspace: Workspace, future: float) -> None:
-    """One step down half the squared error, towards the lesson's reward plus `future`."""
-    lesson = workspace.lessons[0]
-    error = lesson.reward + future - forward(network, workspace.lesson_input)
-    lesson.waiting = False
-    lesson.silent = lesson.silent + 1 if _has_silent_layer(network) else 0
+    """One step down half the squared error, towards the last decision's reward plus `future`."""
+    last = workspace.transitions[0]
+    error = last.reward + future - forward(network, workspace.last_input)
+    last.waiting = False
+    last.silent = last.silent + 1 if _has_silent_layer(network) else 0
     if abs(error) <= method.largest_error:
-        backward(network, method.learning_rate * error, network.weights)
+        rate = method.learning_rate
+        if rate * last.sensitivity > method.step_limit > 0:
+            rate = method.step_limit / last.sensitivity
+        backward(network, rate * error, network.weights)
+        if method.step_limit and error:
+            sensitivity = _squared_gradient(network, rate * error)
+            last.sensitivity = max(SENSITIVITY_DECAY * last.sensitivity, sensitivity)
     else:
-        lesson.diverged = True
+        last.diverged = True
+
+
+@inlined
+def _squared_gradient(network: Network, scale: float) -> float:
+    """After `backward` with this scale: how far a step of rate 1 moves the output, for error 1."""
+    hidden, length = len(network.widths) - 1, 0.0
+    for layer in range(hidden):
+        errors = _squared_length(network.errors[layer + 1], network.widths[layer + 1])
+        inputs = _squared_length(network.activations[layer], network.widths[layer])
+        length += (inputs + 1) * errors / (scale * scale)
+    return length + _squared_length(network.activations[hidden], network.widths[hidden]) + 1
+
+
+@inlined
+def _squared_length(values: np.ndarray, count: int) -> float:
+    sums = spread(0)
+    for block in range(0, count, LANES):
+        sums = multiply_add(load(values, block), load(values, block), sums)
+    return total(sums)
 
 
 @inlined

@@ -93,7 +93,7 @@ class Selection:
             "copies": self.copies,
             "candidates": self.candidates,
             "standings": self._standings,
-            "seats": self.cursors,
+            "cursors": self.cursors,
         }
 
     def check(self) -> None:

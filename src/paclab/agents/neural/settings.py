@@ -26,6 +26,9 @@ class NeuralSettings(RewardSettings, ExplorationSettings):
     """The hidden units' function."""
     learning_rate: float = Field(3e-7, gt=0, le=1e6)
     """Alpha: the size of the plain gradient step that follows each decision."""
+    step_limit: float = Field(1.0, ge=0, le=2)
+    """A step is shortened if it would correct more than this share of its error, which is how a
+    network diverges. With 0, as in the paper, none is."""
     discount: Share = 0.9
     """Gamma: what a reward one decision later is worth."""
     candidate_games: int | None = Field(None, ge=0, le=MAX_CANDIDATE_GAMES)
@@ -41,12 +44,13 @@ class NeuralSettings(RewardSettings, ExplorationSettings):
     """A fault of the original: the input for the nearest power pill is always 1."""
 
 
-_SOUND = dict.fromkeys(FAULTS, False)
+_SOUND = {"step_limit": 0, **dict.fromkeys(FAULTS, False)}
 
 PRESETS = {
-    "paper": Preset("the rewards of the paper's Table 4; the default", TABLE_4 | _SOUND),
-    "ancestor": Preset("the rewards of the paper's Table 3", TABLE_3 | _SOUND),
+    "paper": Preset("the paper's exact method, with the rewards of its Table 4", TABLE_4 | _SOUND),
+    "ancestor": Preset("the same with the rewards of its Table 3", TABLE_3 | _SOUND),
     "original": Preset(
-        "Table 4 with four faults of the original program", TABLE_4 | dict.fromkeys(FAULTS, True)
+        "Table 4 with four faults of the original program",
+        TABLE_4 | _SOUND | dict.fromkeys(FAULTS, True),
     ),
 }
