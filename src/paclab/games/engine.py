@@ -47,13 +47,19 @@ def reset_mixed(
     mixture: np.ndarray, states: np.ndarray, slot: int, seed: int, stream: int, index: int
 ) -> None:
     """As `reset`, in a world drawn from `Mixture.table`. See `world_of`."""
+    setup = draw_setup(mixture, seed, stream, index)
+    reset(world_at(mixture[setup].world), states, slot, seed, stream, index)
+    states[slot].setup = setup
+
+
+@compiled
+def draw_setup(mixture: np.ndarray, seed: int, stream: int, index: int) -> int:
     dice = _new_dice()
     seed_dice(dice, seed, MIXTURE + stream, index)
     ticket, setup = below(dice, mixture[len(mixture) - 1].tickets), 0
     while ticket >= mixture[setup].tickets:
         setup += 1
-    reset(world_at(mixture[setup].world), states, slot, seed, stream, index)
-    states[slot].setup = setup
+    return setup
 
 
 @inlined

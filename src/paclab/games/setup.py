@@ -81,7 +81,7 @@ class Setup:
         return _checked(*map(stored.get, ("game", "ghosts", "maze", "rules")), stored=True)
 
     def as_dict(self) -> dict[str, Any]:
-        maze = {} if self.maze is None else {"maze": self.maze}
+        maze = {} if self.maze is None else {"maze": str(self.maze)}
         ghosts = stored_name(self.team)
         return {"game": self.game, "ghosts": ghosts, **maze, "rules": self.rules.as_dict()}
 

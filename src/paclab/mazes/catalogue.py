@@ -2,21 +2,35 @@
 
 import functools
 import os
-from pathlib import Path
+import re
+from dataclasses import replace
 
 from paclab.errors import PaclabError, pick, unknown
 from paclab.files import PathLike, blaming, read_text
 from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
 from paclab.mazes.drawing import WALL, read_drawing
+from paclab.mazes.generator import random_maze
 from paclab.mazes.layout import read_layout
 from paclab.mazes.maze import Maze
 
-MAZES_KEPT = 256
+MAZES_KEPT = 512
+RANDOM = "random"
+BUILT_IN = "builtin:"
+"""Before a name, it means the built-in maze, whatever files there are."""
+_RANDOM_NAME = re.compile(rf"{RANDOM}\s*:\s*([0-9]{{1,19}})")
+
+
+class Spelling(str):
+    """A maze as paclab has spelt it, which no file can shadow."""
+
+    __slots__ = ()
 
 
 @functools.lru_cache(MAZES_KEPT)
 def find_maze(name: str) -> Maze:
     """From what `name_or_drawing` returned."""
+    if found := _RANDOM_NAME.fullmatch(name):
+        return replace(read_layout(random_maze(int(found[1]))), name=name)
     return builtin_maze(name) if name in MAZE_NAMES else read_layout(name)
 
 
@@ -27,13 +41,30 @@ def name_or_drawing(maze: PathLike, may_read: bool = True) -> str:
     text = os.fspath(maze)
     if "\n" in text or (text.startswith(WALL) and text.endswith(WALL)):
         return _tidy(text)
-    if text.strip().lower() in map(str.lower, MAZE_NAMES) or not may_read:
-        return pick("maze", text, MAZE_NAMES)
-    if not Path(text).exists():
-        raise unknown("maze or maze file", text, MAZE_NAMES)
+    if not (may_read and os.path.isfile(text)) or isinstance(maze, Spelling):  # noqa: PTH113
+        return Spelling(_name(text, "maze or maze file" if may_read else "maze"))
+    if isinstance(maze, str) and text.strip().lower() in map(str.lower, MAZE_NAMES):
+        raise PaclabError(
+            f"{text} is both a built-in maze and a file here: write ./{text} for yours, or "
+            f"{BUILT_IN}{text} for the built-in one"
+        )
     drawing = read_text(text, "maze file")
     with blaming(text):
         return _tidy(drawing)
+
+
+def _name(text: str, what: str) -> str:
+    word = text.strip().lower().removeprefix(BUILT_IN)
+    if found := _RANDOM_NAME.fullmatch(word):
+        return find_maze(f"{RANDOM}:{int(found[1])}").name
+    if word == RANDOM or "," in word:
+        raise PaclabError(
+            f"{text!r:.80} stands for many mazes, which only training and the environments take: "
+            f"name one, such as {RANDOM}:7"
+        )
+    if word not in map(str.lower, MAZE_NAMES):
+        raise unknown(what, text, [*MAZE_NAMES, f"{RANDOM}:SEED"])
+    return pick(what, word, MAZE_NAMES)
 
 
 @functools.lru_cache(MAZES_KEPT)

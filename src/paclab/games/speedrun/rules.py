@@ -1,5 +1,6 @@
 """The speedrun's rule settings."""
 
+import functools
 from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Annotated, Literal
@@ -84,10 +85,8 @@ class SpeedrunRules(Rules):
         rules["scared_speed"] = np.float32(self.ghost_speed) * np.float32(self.scared_factor)
         rules["goal"] = self._goal(graphs[0].maze, int(world["ghost_count"]))
 
-        # A table of quantiles, so that no draw depends on a platform's `log` or `cos`.
-        normal = np.array([NormalDist().inv_cdf((n + 0.5) / QUANTILES) for n in range(QUANTILES)])
         means = np.array([[self.chase_time], [self.scatter_time]])
-        rules["durations"] = np.maximum(means + self.mode_spread * normal, 1)
+        rules["durations"] = np.maximum(means + self.mode_spread * _normal_quantiles(), 1)
         fill_first_steps(world)
         fill_tiles_ahead(world)
 
@@ -104,6 +103,12 @@ class SpeedrunRules(Rules):
         if self.goal is None:
             return USUAL_GOAL if most_points(maze, ghost_count) >= USUAL_GOAL else CLEAR
         return CLEAR if self.goal == "clear" else self.goal
+
+
+@functools.cache
+def _normal_quantiles() -> np.ndarray:
+    """A table, so that no draw depends on a platform's `log` or `cos`."""
+    return np.array([NormalDist().inv_cdf((n + 0.5) / QUANTILES) for n in range(QUANTILES)])
 
 
 def most_points(maze: Maze, ghost_count: int) -> int:
