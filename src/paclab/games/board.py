@@ -4,7 +4,6 @@ A set of directions is an integer with one bit for each.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from paclab.games.dice import below
 from paclab.games.records import (
@@ -17,6 +16,7 @@ from paclab.games.records import (
     WORD_BITS,
 )
 from paclab.jit import Record, compiled, inlined
+from paclab.jit.bits import trailing_zeros
 from paclab.mazes.directions import DIRECTIONS, NONE, OPPOSITE
 
 _MEMBERS = [[d for d in range(DIRECTIONS) if bits >> d & 1] for bits in range(1 << DIRECTIONS)]
@@ -156,7 +156,7 @@ def nearest_pill(world: Record, state: Record, node: int) -> int:
 @inlined
 def lowest_bit(bits: np.uint64) -> int:
     """The position of the lowest bit that is set."""
-    return int(np.int64(trailing_zeros(bits)))
+    return trailing_zeros(bits)
 
 
 @inlined
