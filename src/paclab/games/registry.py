@@ -9,6 +9,7 @@ DEFAULT_GAME = "speedrun"
 _RULES = {
     "speedrun": "paclab.games.speedrun.rules:SpeedrunRules",
     "mspacman": "paclab.games.mspacman.rules:MsPacmanRules",
+    "atari": "paclab.games.atari.rules:AtariRules",
 }
 
 
