@@ -1,0 +1,87 @@
+"""What a beam prefers, beside its guide's values: terms that hold on any maze."""
+
+from paclab.games.board import MEMBER, SIZE, distance, has_pill, nearest_pill
+from paclab.games.facts import ticks_left
+from paclab.games.records import NO_TILE, record
+from paclab.games.teams.corridors import corridor_maps_at, find_ways, new_ways, territory
+from paclab.games.teams.minimax_tree import points_in_reach
+from paclab.jit import Record, compiled, inlined
+from paclab.mazes.maze import TILE
+
+HEURISTIC = record(  # weights are in the units of the guide's rewards
+    guide="f4",  # of the guide's values; at 0 its network is not run
+    haste="f4",  # further weight on points in hand, as a guide sees little use in being early
+    pill="f4",  # for each pill eaten
+    pill_group="f4",  # for each separate group of pills fewer
+    pill_distance="f4",  # against each tile to the nearest pill
+    power_pill="f4",  # for each one kept, while there is time to use it
+    prey="f4",  # of the points that edible ghosts may still pay
+    cramped="f4",  # against each move with no room, and no power pill within it
+    room="f4",  # the tiles that she must be able to reach ahead of the ghosts, to have room
+    level="f4",  # for ending the level
+    stage_share="f4",  # the most of a layer with the same numbers of power pills and ghosts eaten
+    place_share="f4",  # the most of a layer that may, besides, stand on one tile
+    maps="i8",  # the address of a CORRIDOR_MAPS
+)
+
+TILES_PER_PILL = 1.6
+"""About what a tour of the pills takes, with its ways back."""
+TILES_PER_POWER_PILL = 60
+"""About what it takes to get to one and to use it."""
+
+
+@inlined
+def spare_tiles(world: Record, state: Record) -> float:
+    """How far she can go before the clock runs out, beyond what clearing the maze takes."""
+    needed = TILES_PER_PILL * state.pills_left + TILES_PER_POWER_PILL * state.power_pills_left
+    return ticks_left(world, state) * world.pace / TILE - needed
+
+
+@inlined
+def power_pill_worth(heuristic: Record, world: Record, state: Record) -> float:
+    """A power pill is worth keeping only while there is time to wait for a better moment."""
+    waiting = TILES_PER_POWER_PILL * max(state.power_pills_left, 1)
+    return heuristic.power_pill * min(max(spare_tiles(world, state) / waiting, 0.0), 1.0)
+
+
+@compiled
+def bonus(heuristic: Record, world: Record, before: Record, state: Record) -> float:
+    """What a move earns beside its reward."""
+    total = 0.0
+    if state.pills_eaten > before.pills_eaten:
+        total += heuristic.pill
+        if heuristic.pill_group:
+            # A lone pill was a group, and one from the middle of a row leaves two.
+            total += heuristic.pill_group * (1 - _pills_beside(world, state))
+    if heuristic.cramped:
+        ways = new_ways()
+        find_ways(world, state, ways)
+        layout = corridor_maps_at(heuristic.maps).mazes[state.maze]
+        area, power_pills = territory(layout, world, state, ways)
+        lack = max(1 - area * world.node_length / TILE / heuristic.room, 0.0)
+        total -= 0.0 if power_pills else heuristic.cramped * lack * lack
+    return total
+
+
+@compiled
+def outlook(heuristic: Record, world: Record, state: Record) -> float:
+    """What a position promises beside the guide's value."""
+    total, her = 0.0, state.pacman.node
+    if heuristic.pill_distance:
+        steps = distance(world, her, nearest_pill(world, state, her))
+        total -= heuristic.pill_distance * steps * world.node_length / TILE
+    if heuristic.prey:
+        total += heuristic.prey * points_in_reach(world, state)
+    return total
+
+
+@inlined
+def _pills_beside(world: Record, state: Record) -> int:
+    her, count = state.pacman.node, 0
+    for n in range(SIZE[world.exits[her]]):
+        way = MEMBER[world.exits[her], n]
+        node = world.links[her, way]
+        while world.tile[node] == NO_TILE:
+            node = world.links[node, way]
+        count += has_pill(world, state, node) and not world.power_site[node]
+    return count

@@ -1,0 +1,75 @@
+"""`minimax`: the ghosts look ahead with alpha-beta, deeper and deeper until their steps run out."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from paclab.games.board import MEMBER, SIZE
+from paclab.games.engine import team_tables
+from paclab.games.records import record
+from paclab.games.teams.corridors import corridor_maps_at, map_corridors
+from paclab.games.teams.minimax_tree import EVALUATION, deepen, new_tree, set_root
+from paclab.games.teams.team import DECIDE, Team, TeamCode
+from paclab.games.teams.territory import turns_to_consider
+from paclab.jit import Record, compiled, inlined
+from paclab.jit.pointers import record_at
+from paclab.mazes.directions import NONE
+from paclab.mazes.maze import TILE
+
+if TYPE_CHECKING:
+    from paclab.games.setup import Setup
+
+STEPS = 2000
+"""Turns tried for one choice, on a maze like the built-in ones."""
+USUAL_CORRIDORS = 128
+LEAST_STEPS = 100
+WEIGHTS = {
+    "point": 1.0,
+    "area": 30.0,
+    "power_pill_in_reach": 200.0,
+    "power_pill_left": 250.0,
+    "prey": 1.0,
+    "ghost_distance": 0.3,
+}
+
+TABLES = record(evaluation=EVALUATION, steps="i8")
+_tables_at = record_at(TABLES)
+
+
+class Minimax(Team):
+    name = "minimax"
+    outside = True
+
+    def prepare(self, setup: "Setup", worlds: np.ndarray) -> TeamCode:
+        maps, tables = map_corridors(worlds[0]), np.zeros(1, TABLES)
+        tables["steps"] = STEPS
+        for name, value in (WEIGHTS | {"maps": maps.ctypes.data}).items():
+            tables["evaluation"][name] = value
+        return TeamCode(DECIDE.address(_decide), tables.ctypes.data, owners=(maps, tables))
+
+
+@compiled
+def _decide(world: Record, state: Record) -> None:
+    tables, tree, team = _tables_at(team_tables(world, state)), new_tree(), state.team
+    for number in range(world.ghost_count):
+        if not team.options[number]:
+            continue
+        options = turns_to_consider(world, state, number)
+        team.requests[number] = MEMBER[options, 0]
+        if SIZE[options] > 1:
+            set_root(tree, world, state, team.dice, _steps(tables, world, state, number))
+            root = tree.frames[0]
+            for earlier in range(number):
+                root.state.team.requests[earlier] = team.requests[earlier]
+            root.action = NONE if state.arrived else state.pacman.heading
+            _, turn = deepen(tree, tables.evaluation, world, number, options, (-np.inf, np.inf))
+            team.requests[number] = turn
+
+
+@inlined
+def _steps(tables: Record, world: Record, state: Record, number: int) -> int:
+    """Fewer where choices come oftener and steps cost more, so that a tick's time stays alike."""
+    width = corridor_maps_at(tables.evaluation.maps).mazes[state.maze].width
+    steps = tables.steps * min(USUAL_CORRIDORS / width, 1) ** 2
+    is_in_corridor = SIZE[world.exits[state.ghosts[number].node]] <= 2
+    return max(int(steps / TILE if is_in_corridor else steps), LEAST_STEPS)
