@@ -79,7 +79,7 @@ def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, heuristic: Heuris
     width = moves + DIRECTIONS
     return Beam(
         guide=guide.brain(setup),
-        rewards=Rewards.of(guide.settings),
+        rewards=guide.rewards(setup),
         heuristic=heuristic,
         searches=np.zeros(1, SEARCH),
         lines=np.zeros((2, width), LINE),

@@ -32,9 +32,7 @@ BELIEF = record(
     last=(STATE, (1,)),
 )
 
-_new_replays = stack_record(
-    record(states=(STATE, (1,)), matches=("i8", (MAX_TEAMS, MAX_GHOSTS)))
-)
+_new_replays = stack_record(record(states=(STATE, (1,)), matches=("i8", (MAX_TEAMS, MAX_GHOSTS))))
 
 
 @compiled

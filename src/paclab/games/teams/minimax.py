@@ -38,7 +38,7 @@ _tables_at = record_at(TABLES)
 
 class Minimax(Team):
     name = "minimax"
-    outside = True
+    outside = searches = True
 
     def prepare(self, setup: "Setup", worlds: np.ndarray) -> TeamCode:
         maps, tables = map_corridors(worlds[0]), np.zeros(1, TABLES)
