@@ -190,7 +190,7 @@ def territory(layout: Record, world: Record, state: Record, ways: Record) -> tup
             way = junction.exits[n]
             corridor = layout.corridors[way]
             # A corridor counts from the end that she gets to first.
-            if way == own or way == other or flood.arrivals[corridor.end] < 0:
+            if (way == own) | (way == other) | (flood.arrivals[corridor.end] < 0):
                 continue
             reach = _reach(flood, world, corridor, time, slowness)
             area += max(min(reach, corridor.length), 0)
