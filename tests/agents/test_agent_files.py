@@ -95,8 +95,8 @@ def test_other_safetensors_files_are_refused():
 @pytest.mark.parametrize(
     ("header_changes", "array_changes", "message"),
     [
-        ({"format_version": 2}, {}, "upgrade paclab"),
-        ({"observation": "features/2"}, {}, "upgrade paclab"),
+        ({"format_version": 3}, {}, "upgrade paclab"),
+        ({"observation": "features/99"}, {}, "upgrade paclab"),
         ({"kind": "os.system"}, {}, "unknown kind of agent"),
         ({"settings": {"units": 1000}}, {}, "the settings call for"),
         ({}, {"output.bias": np.array([np.nan], "f4")}, "NaN"),
@@ -164,3 +164,26 @@ def test_any_request_makes_a_spec_or_is_refused(key, value):
         assert str(error)
     else:
         assert RunSpec.of(spec.as_dict()) == spec
+
+
+@pytest.mark.parametrize("name", ["dqn-agent-v1", "neural-v1", "cbr-thesis-1"])
+def test_a_file_whose_second_half_is_zeros_is_refused(name):
+    old = FIXTURES / f"{name}.safetensors"
+    paclab.load(old).save("new")
+    for whole in (old.read_bytes(), Path("new").read_bytes()):
+        half = len(whole) // 2
+        Path("zeroed").write_bytes(whole[:half].ljust(len(whole), b"\0"))
+        with pytest.raises(PaclabError, match="damaged"):
+            paclab.load("zeroed")
+
+
+def test_one_changed_bit_is_noticed():
+    paclab.load(AGENT).save("bot")
+    whole = Path("bot").read_bytes()
+    for changed in (
+        whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:],
+        whole.replace(b"0.99", b"0.98"),
+    ):
+        Path("bot").write_bytes(changed)
+        with pytest.raises(PaclabError, match="no longer as it was written"):
+            paclab.load("bot")

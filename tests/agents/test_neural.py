@@ -12,7 +12,6 @@ from small_mazes import DEAD_ENDS, RING, TUNNEL, room
 import paclab
 from paclab import PaclabError
 from paclab.agents.learner import Diverged
-from paclab.agents.neural.rewards import tick_reward
 from paclab.agents.neural.selection import Selection
 from paclab.agents.neural.settings import NeuralSettings
 from paclab.agents.neural.values import blank_network
@@ -23,6 +22,7 @@ from paclab.games.dice import SELECTION
 from paclab.games.setup import Setup
 from paclab.mazes.directions import OPPOSITE
 from paclab.observations import paper
+from paclab.rewards.paper import tick_reward
 from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
@@ -59,13 +59,14 @@ def same_weights(one, other):
 def test_updates_are_those_of_plain_q_learning(trains_greedy_input):
     rate, discount = 1e-4, 0.8
     changes = {"layers": 1, "units": 4, "learning_rate": rate, "discount": discount}
+    changes |= {"step_limit": 0}
     changes |= {
         "epsilon_start": 0.5,
         "epsilon_end": 0.5,
         "trains_greedy_input": trains_greedy_input,
     }
     run = training(changes, decisions=40)
-    setup, rewards = run.spec.setup, run.spec.settings.rewards()
+    setup, rewards = run.spec.setup, run.learner.workspace.rewards["parameters"][0]
     world, inputs = setup.worlds[0], paper.new_inputs(setup)
     weights = plain_network.in_float64(export_weights(run.learner.network))
     lesson, strays = None, 0

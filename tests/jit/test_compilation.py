@@ -60,3 +60,24 @@ def test_cached_code_that_is_cut_off_is_compiled_again(tmp_path):
     for path in tmp_path.rglob("*.nb[ic]"):
         os.truncate(path, 0)
     assert [run(), run()] == [(draw, True), (draw, False)]
+
+
+MOVED_INTERNALS = """
+import numba
+from numba.core.compiler import CompileResult
+numba.version_info = numba.version_info._replace(short=(9, 9))
+del CompileResult._reduce
+"""
+
+
+def test_a_numba_whose_internals_have_moved_gives_the_same_results(tmp_path):
+    def run(program):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run(
+            [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout, "compiles slowly" in done.stderr
+
+    assert run(MOVED_INTERNALS + ONE_DRAW) == (run(ONE_DRAW)[0], True)
+    assert not run(MOVED_INTERNALS.replace("del ", "") + ONE_DRAW)[1]

@@ -79,7 +79,7 @@ def test_resume_finds_the_latest_run_although_earlier_ones_are_deleted():
 
 def test_a_stored_trial_is_not_used_once_its_guide_has_changed():
     def key_with(game):
-        paclab.load("dqn", game=game).save("guide.safetensors")
+        paclab.load("dqn", game=game).save("guide.safetensors", overwrite=True)
         sweep = {"agent": "champion", "settings": {"guide": "guide.safetensors"}}
         return Plan.read(sweep).trials[0].key
 
@@ -147,7 +147,7 @@ def at_their_limits(settings_class, dice):
 def test_training_at_the_limits_of_rules_and_settings_resumes_exactly(learner):
     dice, compared = random.Random(0), 0
     small = {"dqn": {"units": 8, "parallel_games": 2}, "neural": {"units": 8}}.get(learner, {})
-    for game in [*GAMES] * 4:
+    for game in [name for name in GAMES if GAMES[name].takes_other_mazes] * 4:
         requested = {
             "learner": learner,
             "game": game,

@@ -9,6 +9,7 @@ import sys
 import time
 import tomllib
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -142,3 +143,50 @@ def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_agent(spawn, cli):
     stop(signal.SIGKILL, "--resume")
     cli("train", "--out", "run", "--resume")
     assert agent_bytes("run") == agent_bytes("unbroken")
+
+
+def test_a_run_is_replaced_only_by_one_that_has_finished(cli, monkeypatch):
+    paclab.train(out="run", **QUICK)
+    before = contents("run")
+    again = ["train", "--from", "run", "--out", "run", "--overwrite", "--test-games", 1]
+    cli(*again, "--set", "learning_rate=1e6", "--decisions", 100_000, status=2)
+    assert contents("run") == before
+
+    with monkeypatch.context() as patch:
+        patch.setattr("paclab.api.train.run_evaluation", Mock(side_effect=KeyboardInterrupt))
+        cli(*again, "--decisions", 9000, status=130)
+    assert agent_bytes("run") == before["agent.safetensors"]
+    cli("train", "--resume", "--out", "run")
+    assert paclab.load("run").origin.decisions == 9000
+    assert contents("run").keys() == before.keys() | {"start.safetensors"}
+
+
+def test_settings_repeat_a_run_whose_start_has_changed_since():
+    paclab.train(out="first", **QUICK)
+    second = paclab.train(start="first", out="second", **QUICK)
+    paclab.train(out="first", overwrite=True, seed=1, **QUICK)
+    again = paclab.train(config="second/settings.toml", progress=False)
+    np.testing.assert_equal(again.arrays, second.arrays)
+
+
+def test_a_table_that_is_open_in_a_spreadsheet_does_not_end_the_run(cli, monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(draft, target):
+        if target.name == "metrics.csv":
+            raise PermissionError(errno.EACCES, "in use")
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        done = cli("train", "--out", "run", "--decisions", 9000, "--test-games", 1)
+    assert "metrics.csv is open in another program" in done.stderr
+    cli("train", "--out", "run", "--resume")
+    assert Path("run/metrics.csv").exists()
+
+
+def test_a_run_that_is_no_better_than_chance_says_so(small_dqn, capsys):
+    assert not small_dqn.run.worse_than_chance
+    shy = {"point_reward": -1}
+    assert paclab.train(settings=shy, **QUICK | {"decisions": 100_000}).run.worse_than_chance
+    assert "no better than chance" in capsys.readouterr().err

@@ -55,7 +55,7 @@ def read_stored(path: PathLike, what: str) -> tuple[dict[str, Any], Arrays]:
 
 
 def _is_whole(path: Path, header: dict[str, Any], arrays: Arrays) -> bool:
-    if header["format_version"] > 1:
+    if header["format_version"] > 1 or "checksum" in header:
         return header.pop("checksum", None) == _checksum(header, arrays)
     # Without a checksum, all that shows is the zeros that an interrupted copy leaves.
     return header["format"] != "agent" or any(path.read_bytes()[-ZEROED_BYTES:])

@@ -14,6 +14,7 @@ from paclab.games.setup import Setup, SetupOptions, check_options
 from paclab.runs.evaluation import run_evaluation
 from paclab.runs.replay import REPLAYS
 from paclab.runs.results import Evaluation
+from paclab.runs.sides import split_settings
 from paclab.view.progress import show_progress
 
 DEFAULT_GAMES = 100
@@ -66,12 +67,17 @@ def resolve(
     agent: AgentLike,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    features: Any = None,
+    kind: Any = None,
     **options: Unpack[SetupOptions],
 ) -> tuple[Agent, Setup]:
-    """The agent that is meant, and the setup that it is to play."""
+    """The agent that is meant, and the setup that it is to play. Each takes its own settings."""
     check_options(options)
-    loaded = load(agent, game=options.get("game"), preset=preset, settings=settings)
-    return loaded, loaded.setup.but(**options)
+    loaded = load(agent, game=options.get("game"), features=features, kind=kind)
+    own, setup = split_settings(
+        settings, loaded.settings_class.model_fields, loaded.setup.but(**options)
+    )
+    return loaded.configured(preset, own), setup
 
 
 def _save(

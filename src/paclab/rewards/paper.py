@@ -78,7 +78,7 @@ class PaperReward(Reward):
         self._tables = np.array([tuple(self._table.values())], _TABLE)
 
     def records(self, setup: Setup) -> np.ndarray:
-        address = REWARD_FUNCTION.address(_tick_reward)
+        address = REWARD_FUNCTION.address(tick_reward)
         return function_records(address, self._tables.ctypes.data, every_tick=True)
 
     @property
@@ -87,7 +87,7 @@ class PaperReward(Reward):
 
 
 @compiled
-def _tick_reward(table: int, world: Record, before: Record, after: Record) -> float:
+def tick_reward(table: int, world: Record, before: Record, after: Record) -> float:
     """The reward for the one tick that led from `before` to `after`."""
     rewards = _table_at(table)
     is_race, died = world.game == SPEEDRUN, after.deaths > before.deaths

@@ -77,7 +77,7 @@ class Weights(Reward):
         for name in (*WEIGHTS, "par_ticks"):
             records[name] = values[name]
         records["defeat"] *= setup.rules.can_be_won
-        goal = setup.worlds["speedrun"]["goal"].item()
+        goal = setup.worlds["goal"].item()
         records["point_cap"] = goal if goal and self.up_to_goal else NO_CAP
         return records
 

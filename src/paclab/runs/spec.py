@@ -21,6 +21,7 @@ from paclab.games.setup import Setup, SetupOptions
 from paclab.observations.feature_set import FeatureSet
 from paclab.rewards.reward import Reward
 from paclab.runs.evaluation import MAX_GAMES
+from paclab.runs.sides import split_settings, team_settings
 from paclab.settings import Settings
 
 BUDGET_KEYS = frozenset(Budget.model_fields)
@@ -88,14 +89,13 @@ class RunSpec:
         kind = _kind(kind, start, setup)
         trainer, preset = kind.learner_for(setup), kind.preset(request.preset)
         inherited = _inherited(trainer, setup, mixture, start)
+        settings, setup = split_settings(request.settings, kind.settings_class.model_fields, setup)
         limits = {key: value for key in BUDGET_KEYS if (value := getattr(request, key)) is not None}
         spec = RunSpec(
             learner=str(request.learner) if names_code(request.learner) else kind.kind,
             kind=kind,
             setup=setup,
-            settings=kind.settings_class.checked(
-                inherited | {**preset.settings, **request.settings}
-            ),
+            settings=kind.settings_class.checked(inherited | {**preset.settings, **settings}),
             budget=Budget.checked(limits)
             if limits
             else preset.budget or trainer.default_budget(setup),
@@ -149,7 +149,7 @@ class RunSpec:
             **self.budget.as_dict(),
             "test_games": self.test_games,
             **(self.mixture or self.setup).as_dict(),
-            "settings": self.settings.as_dict(),
+            "settings": self.settings.as_dict() | team_settings(self.setup),
             **{key: value for key, value in optional.items() if value},
         }
 

@@ -12,6 +12,7 @@ from paclab.agents.storage import read_stored, write_stored
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming
 from paclab.games.setup import Setup, SetupOptions
+from paclab.runs.sides import GHOSTS
 from paclab.runs.spec import CODE_KEYS, RunRequest, RunSpec, holds_code
 from paclab.settings import Settings
 from paclab.threads import cpu_seconds
@@ -93,7 +94,8 @@ class Training:
             code["learner"] = code.get("learner") or kind
             settings = kind.upgraded(version, request.settings)
             # Nothing may be filled in from today's defaults.
-            settings = kind.settings_class.checked(settings).model_dump()
+            own = {key: it for key, it in settings.items() if not key.startswith(GHOSTS)}
+            settings |= kind.settings_class.checked(own).model_dump()
             setup = _stored_setup(header.recipe, code)
             training = Training(
                 RunSpec.of(header.recipe | setup | code | {"settings": settings}), jobs

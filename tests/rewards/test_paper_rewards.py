@@ -4,9 +4,11 @@ import pytest
 
 import paclab
 from paclab.agents.neural import Neural
-from paclab.agents.neural.rewards import tick_reward
 from paclab.agents.neural.settings import NeuralSettings
 from paclab.games.game import states_of
+from paclab.mazes.directions import as_direction
+from paclab.rewards.paper import PaperReward
+from paclab.rewards.reward import rewarded_step
 
 CORNER = "%%%%%\n%P.o%\n%%%.%\n%%%%%\n"
 GHOST_ROW = "%%%%%%%%%%%%\n%PoGGGGGG..%\n%%%%%%%%%%%%\n"
@@ -16,13 +18,9 @@ STILL_GHOSTS = {"ghost_speed": 0.01, "release_interval": 1000, "goal": 10**6}
 
 def paid(game, actions, preset="paper", **changes):
     """The reward of each tick."""
-    rewards = NeuralSettings(**Neural.preset(preset).settings | changes).rewards()
-    world, found = game.setup.worlds[0], []
-    for action in actions:
-        before = game.copy()
-        game.step(action)
-        found.append(tick_reward(rewards, world, states_of(before)[0], states_of(game)[0]))
-    return found
+    reward = PaperReward(NeuralSettings(**Neural.preset(preset).settings | changes))
+    paying = reward.records(game.setup)[0], game.setup.worlds[0], states_of(game)[0]
+    return [rewarded_step(*paying, int(as_direction(action)), False) for action in actions]
 
 
 @pytest.mark.parametrize(
