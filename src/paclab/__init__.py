@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.agents.agent import Agent as Agent
     from paclab.agents.loading import load as load
     from paclab.agents.own.bot_view import View as View
+    from paclab.agents.own.decorator import fast as fast
     from paclab.api.evaluate import evaluate as evaluate
     from paclab.api.inspect import inspect as inspect
     from paclab.api.replays import verify as verify
@@ -23,8 +24,13 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.api.train import train as train
     from paclab.api.watch import play as play
     from paclab.api.watch import watch as watch
+    from paclab.envs.extras import parallel_env as parallel_env
+    from paclab.envs.extras import sb3_env as sb3_env
     from paclab.games.game import Game as Game
     from paclab.mazes.directions import Action as Action
+    from paclab.mazes.generator import random_maze as random_maze
+    from paclab.runs.controller import Controller as Controller
+    from paclab.runs.emulator import AtariPlayer as AtariPlayer
     from paclab.runs.replay import Replay as Replay
     from paclab.runs.results import Evaluation as Evaluation
     from paclab.studies.compare.comparison import compare as compare
@@ -53,6 +59,12 @@ _HOMES = {
     "sweep": "studies.sweep.study",
     "tune": "studies.tune.study",
     "reproduce": "studies.reproduce",
+    "sb3_env": "envs.extras",
+    "parallel_env": "envs.extras",
+    "random_maze": "mazes.generator",
+    "Controller": "runs.controller",
+    "AtariPlayer": "runs.emulator",
+    "fast": "agents.own.decorator",
 }
 
 __all__ = ["PaclabError", "__version__", *_HOMES]
@@ -60,6 +72,7 @@ __all__ = ["PaclabError", "__version__", *_HOMES]
 hooks.load_team.location = "paclab.agents.own.teams:load_team"
 hooks.replay_html.location = "paclab.view.page:replay_frame"
 hooks.game_png.location = "paclab.view.renderer:game_png"
+hooks.find_observer.location = "paclab.api.observers:find_observer"
 register()
 
 

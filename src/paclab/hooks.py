@@ -19,3 +19,5 @@ replay_html = Hook()
 """A `Replay` as a player for a notebook."""
 game_png = Hook()
 """A position as a picture for a notebook."""
+find_observer = Hook()
+"""An `Observer` class for the pixels, or from a user's function or FILE.py:NAME."""

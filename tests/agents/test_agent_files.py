@@ -182,7 +182,7 @@ def test_one_changed_bit_is_noticed():
     whole = Path("bot").read_bytes()
     for changed in (
         whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:],
-        whole.replace(b"0.99", b"0.98"),
+        whole.replace(b"0.9", b"0.8"),
     ):
         Path("bot").write_bytes(changed)
         with pytest.raises(PaclabError, match="no longer as it was written"):

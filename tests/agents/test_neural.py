@@ -92,7 +92,7 @@ def test_a_games_last_decision_is_trained_towards_its_reward_alone():
     run = training({"learning_rate": 1e-5}, episodes=1, rules={"tick_limit": 1})
     weights = export_weights(run.learner.network)
     finished(run)
-    value = plain_network.output(weights, run.learner.workspace.lesson_input[:28])
+    value = plain_network.output(weights, run.learner.workspace.last_input[:28])
     assert run.agent().arrays["output.bias"].item() == pytest.approx(1e-5 * (-9005 - value))
 
 
@@ -206,8 +206,9 @@ def test_a_run_resumes_exactly_from_every_checkpoint(game):
 
 
 def test_a_checkpoint_with_impossible_numbers_is_refused_or_harmless():
-    header, arrays = read_stored(FIXTURES / "neural-checkpoint-v1.safetensors", "checkpoint")
-    own = [key for key in sorted(arrays) if key.startswith(("standings", "cursors", "lessons"))]
+    Training.load(FIXTURES / "neural-checkpoint-v1.safetensors").save("upgraded")
+    header, arrays = read_stored("upgraded", "checkpoint")
+    own = [key for key in sorted(arrays) if key.startswith(("standings", "cursors", "transitions"))]
     generator, refused = np.random.default_rng(0), 0
     for key in own:
         values = generator.choice([-128, -1, 4, 127, 30_000], arrays[key].shape)
@@ -237,9 +238,19 @@ def test_stored_files_of_version_1_still_open():
     assert resumed.learner.selection.standings["played"] == 2 * 50
 
 
+def test_the_default_step_is_stable_at_a_rate_that_kills_the_papers():
+    hasty = {"settings": {"learning_rate": 1e-5, "units": 50}, "episodes": 500, "ghosts": "plain"}
+    with pytest.raises(Diverged):
+        finished(Training(RunSpec.of({"learner": "neural", "preset": "paper", **hasty})))
+    assert (
+        finished(Training(RunSpec.of({"learner": "neural", **hasty}))).counts()["episodes"] == 500
+    )
+
+
 @pytest.mark.parametrize("rate", [1e-3, 0.1, 1e6])
 def test_divergence_names_the_learning_rate_and_saves_no_agent(cli, rate):
-    result = cli("train", "neural", "--set", f"learning_rate={rate}", "--out", "run", status=2)
+    exact = ["train", "neural", "--preset", "paper"]
+    result = cli(*exact, "--set", f"learning_rate={rate}", "--out", "run", status=2)
     assert f"learning rate from {rate:g}" in " ".join(result.stderr.split())
     assert not Path("run/agent.safetensors").exists()
     _, arrays = read_stored("run/checkpoint.safetensors", "checkpoint")

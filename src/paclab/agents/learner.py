@@ -11,6 +11,7 @@ from paclab.agents.storage import Arrays, fill
 from paclab.errors import PaclabError
 from paclab.games import engine
 from paclab.games.dice import LEARNER, TRAINING, seed_dice
+from paclab.games.mixture import Mixture
 from paclab.games.records import DICE, STATE, record
 from paclab.games.setup import Setup
 from paclab.games.validity import check_states
@@ -92,7 +93,7 @@ class Learner(ABC):
         *,
         features: FeatureSet | None = None,
         reward: Reward | None = None,
-        mixture: Any = None,
+        mixture: Mixture | None = None,
     ) -> None:
         """`start`, if given, is a trained agent of the same kind to go on from."""
         self.setup = setup
@@ -151,8 +152,11 @@ class Learner(ABC):
                 self.check_states(array)
 
     def check_states(self, states: np.ndarray) -> None:
-        """Refuse restored states that cannot be. A learner of mixtures knows each one's setup."""
-        check_states(self.setup, states)
+        """Refuse restored states that compiled code could not play on from."""
+        if self.mixture is None:
+            check_states(self.setup, states)
+        else:
+            self.mixture.check_states(states)
 
     def metrics(self) -> list[Metrics]:
         """The learning curve so far. A hundredth in which no game ended has no row."""

@@ -17,7 +17,8 @@ from paclab.errors import PaclabError, pick
 from paclab.files import PathLike, beside, blaming, names_code, read_toml
 from paclab.games.dice import MAX_SEED
 from paclab.games.environment import EnvSetup
-from paclab.games.setup import Setup, SetupOptions
+from paclab.games.mixture import Mixture
+from paclab.games.setup import Setup
 from paclab.observations.feature_set import FeatureSet
 from paclab.rewards.reward import Reward
 from paclab.runs.evaluation import MAX_GAMES
@@ -75,21 +76,28 @@ class RunSpec:
     """The trained agent that the run goes on from."""
     features: FeatureSet | None = None
     reward: Reward | None = None
-    mixture: Any = None
+    mixture: Mixture | None = None
 
     @staticmethod
-    def of(requested: Mapping[str, Any]) -> "RunSpec":
-        """Check a request and complete it: from the starting agent, else from the defaults."""
+    def of(requested: Mapping[str, Any], played: Any = None) -> "RunSpec":
+        """Check a request and complete it: from the starting agent, else from the defaults.
+
+        `played` is a setup or a mixture that takes the place of the request's.
+        """
         request = RunRequest.checked(requested)
         kind = None if request.learner is None else _learning_class(request.learner)
         start = None
         if request.start is not None:
             start = load(request.start, game=request.game, features=request.features, kind=kind)
-        setup, mixture = _setups(request, start)
+        played = played or _played(request, start)
+        mixture = played if isinstance(played, Mixture) and played.setups[1:] else None
+        setup = played.setups[0] if isinstance(played, Mixture) else played
         kind = _kind(kind, start, setup)
         trainer, preset = kind.learner_for(setup), kind.preset(request.preset)
         inherited = _inherited(trainer, setup, mixture, start)
         settings, setup = split_settings(request.settings, kind.settings_class.model_fields, setup)
+        if mixture and setup != mixture.setups[0]:
+            raise PaclabError("a team in a mixture takes no settings: change its defaults instead")
         limits = {key: value for key in BUDGET_KEYS if (value := getattr(request, key)) is not None}
         spec = RunSpec(
             learner=str(request.learner) if names_code(request.learner) else kind.kind,
@@ -149,7 +157,8 @@ class RunSpec:
             **self.budget.as_dict(),
             "test_games": self.test_games,
             **(self.mixture or self.setup).as_dict(),
-            "settings": self.settings.as_dict() | team_settings(self.setup),
+            "settings": self.settings.as_dict()
+            | ({} if self.mixture else team_settings(self.setup)),
             **{key: value for key, value in optional.items() if value},
         }
 
@@ -195,7 +204,7 @@ def located(requested: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def holds_code(value: Any) -> bool:
-    return any(map(names_code, value if isinstance(value, list) else [value]))
+    return any(map(names_code, value if isinstance(value, list) else str(value).split(",")))
 
 
 def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -224,10 +233,13 @@ def _learner_takes(name: str, setup: Any) -> tuple[str, ...]:
     return agent_class(name).learner_for(setup).takes
 
 
-def _setups(request: RunRequest, start: Agent | None) -> tuple[Any, Any]:
+def _played(request: RunRequest, start: Agent | None) -> Any:
+    """An `EnvSetup`, or a `Mixture` of one setup or more."""
     base = Setup.of() if start is None else start.setup
-    options = {key: getattr(request, key) for key in SetupOptions.__optional_keys__}
-    return base.but(**options), None
+    options = {key: getattr(request, key) for key in ("game", "ghosts", "maze", "rules")}
+    if request.env is not None or isinstance(base, EnvSetup):
+        return base.but(env=request.env, **options)
+    return Mixture.of(**options, seed=request.seed, base=base)
 
 
 def _kind(wanted: type[Agent] | None, start: Agent | None, setup: Any) -> type[Agent]:

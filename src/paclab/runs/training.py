@@ -11,6 +11,7 @@ from paclab.agents.registry import stored_class
 from paclab.agents.storage import read_stored, write_stored
 from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming
+from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup, SetupOptions
 from paclab.runs.sides import GHOSTS
 from paclab.runs.spec import CODE_KEYS, RunRequest, RunSpec, holds_code
@@ -96,10 +97,9 @@ class Training:
             # Nothing may be filled in from today's defaults.
             own = {key: it for key, it in settings.items() if not key.startswith(GHOSTS)}
             settings |= kind.settings_class.checked(own).model_dump()
-            setup = _stored_setup(header.recipe, code)
-            training = Training(
-                RunSpec.of(header.recipe | setup | code | {"settings": settings}), jobs
-            )
+            played = _stored_setup(header.recipe, code, request.seed)
+            spec = RunSpec.of(header.recipe | code | {"settings": settings}, played)
+            training = Training(spec, jobs)
             training.learner.restore(training.learner.upgraded(version, arrays))
         training.started_from, training.cpu_seconds = header.started_from, header.cpu_seconds
         return training
@@ -122,12 +122,11 @@ def _code_again(stored: RunRequest, given: Mapping[str, Any]) -> dict[str, Any]:
     return code
 
 
-def _stored_setup(recipe: Mapping[str, Any], code: Mapping[str, Any]) -> dict[str, Any]:
-    """The keys of the setup, checked as stored data, which names no file and no module."""
-    keys = {
-        key: recipe[key] for key in SetupOptions.__optional_keys__ & recipe.keys() - code.keys()
-    }
-    if "env" in code:
-        return {}
-    setup = Setup.from_dict(keys)
-    return {"env": setup} if "env" in keys else {}
+def _stored_setup(recipe: Mapping[str, Any], code: Mapping[str, Any], seed: int) -> Any:
+    """The setup or mixture, checked as stored data, which names no file and no module."""
+    keys = {key: recipe[key] for key in SetupOptions.__optional_keys__ & recipe.keys()}
+    if isinstance(keys.get("maze"), list):
+        mixture = Mixture.from_dict(keys, seed)
+        given = {"ghosts": code["ghosts"], "seed": seed} if "ghosts" in code else {}
+        return Mixture.of(**mixture.as_dict() | given) if given else mixture
+    return Setup.from_dict(keys).but(**{key: code[key] for key in code.keys() & keys.keys()})

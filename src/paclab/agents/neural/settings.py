@@ -26,9 +26,9 @@ class NeuralSettings(RewardSettings, ExplorationSettings):
     """The hidden units' function."""
     learning_rate: float = Field(3e-7, gt=0, le=1e6)
     """Alpha: the size of the plain gradient step that follows each decision."""
-    step_limit: float = Field(1.0, ge=0, le=2)
-    """A step is shortened if it would correct more than this share of its error, which is how a
-    network diverges. With 0, as in the paper, none is."""
+    step_limit: float = Field(2.0, ge=0, le=2)
+    """A step is shortened if it would move the value by more than this many times its error;
+    beyond 2, errors grow. With 0, as in the paper, none is."""
     discount: Share = 0.9
     """Gamma: what a reward one decision later is worth."""
     candidate_games: int | None = Field(None, ge=0, le=MAX_CANDIDATE_GAMES)
