@@ -238,13 +238,9 @@ def test_stored_files_of_version_1_still_open():
     assert resumed.learner.selection.standings["played"] == 2 * 50
 
 
-def test_the_default_step_is_stable_at_a_rate_that_kills_the_papers():
-    hasty = {"settings": {"learning_rate": 1e-5, "units": 50}, "episodes": 500, "ghosts": "plain"}
-    with pytest.raises(Diverged):
-        finished(Training(RunSpec.of({"learner": "neural", "preset": "paper", **hasty})))
-    assert (
-        finished(Training(RunSpec.of({"learner": "neural", **hasty}))).counts()["episodes"] == 500
-    )
+def test_the_defaults_learn_against_plain_ghosts():
+    run = finished(Training(RunSpec.of({"learner": "neural", "ghosts": "plain"})))
+    assert paclab.evaluate(run.agent(), games=200).mean_score > 3000
 
 
 @pytest.mark.parametrize("rate", [1e-3, 0.1, 1e6])

@@ -102,7 +102,9 @@ def stack_record(dtype: np.dtype) -> Any:
     @intrinsic
     def new(typing: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            room = cgutils.alloca_once(builder, context.get_data_type(record))
+            # Not `alloca_once`, whose zeroing takes minutes to compile for a large record.
+            with builder.goto_entry_block():
+                room = builder.alloca(context.get_data_type(record))
             room.align = 8
             return room
 
