@@ -1,73 +1,58 @@
-"""dqn's inputs, targets and optimiser against plain references, and that it learns."""
-
-import heapq
+"""dqn's targets and rewards against worked examples, and that it learns."""
 
 import numpy as np
 import pytest
 
 import paclab
-from paclab import Action, Game
-from paclab.agents.dqn.learner import MOVE, Adam, adam_step, lambda_returns
+from paclab import Action, Game, PaclabError
+from paclab.agents.budget import Budget
+from paclab.agents.dqn import Dqn
+from paclab.agents.dqn.learning import Returns, lambda_returns
+from paclab.agents.dqn.playing import MOVE
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.games.game import states_of
-from paclab.games.records import WALL
+from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup
-from paclab.observations.features import new_features, observe
-from paclab.observations.routes import FAR, routes_of
+from paclab.observations.feature_set import FEATURES, FeatureSet
+from paclab.observations.routes import routes_of
+from paclab.rewards.reward import Weights
 
 CORRIDOR = "%%%%%%%%%%%\n%o. P  G .%\n%%%%%%%%%%%\n"
+FAR_PILL = f"{'%' * 43}\n%{' ' * 10}P{' ' * 29}.%\n{'%' * 43}\n"
 
 
-def inputs_of(game):
-    features = new_features(game.setup)
-    directions = sum(1 << action for action in game.legal_actions)
-    observe(features, game.setup.worlds[0], states_of(game)[0], directions)
-    return features
+def trained(decisions, settings=None, setup=None, start=None, jobs=1, **options):
+    chosen, budget = DqnSettings.checked(settings or {}), Budget(decisions=decisions)
+    learner = Dqn.learner(setup or Setup.of(), chosen, budget, 0, start, **options)
+    learner.jobs = jobs
+    while not learner.finished:
+        learner.advance()
+    assert learner.tally["decisions"] == decisions
+    return learner.agent()
 
 
-def test_inputs_worked_by_hand():
-    features = inputs_of(Game("speedrun", maze=CORRIDOR))
-    left, right = features.inputs[Action.LEFT], features.inputs[Action.RIGHT]
-    assert not features.vectors[[Action.UP, Action.DOWN]].any()
-    # Left lie an empty tile, a pill and a power pill, all safe from the slower ghost.
-    assert (left["pill_next"], left["pill_near"]) == (0, pytest.approx(2 / (2 + 1)))
-    assert left["power_near"] == pytest.approx(6 / (6 + 3))
-    assert (left["escape_tiles"], left["safe_power_pill"]) == (pytest.approx(3 / 40), 1)
-    # Right, only the first tile can be reached ahead of the ghost, which needs 2 / 0.8 tiles' time.
-    assert (right["escape_tiles"], right["safe_pill"]) == (pytest.approx(1 / 40), 0)
-    assert right["ghosts"]["coming"][0] == pytest.approx(2 / (2 + 2.5))
-    assert (right["ghosts"]["closing"][0], left["ghosts"]["closing"][0]) == (1, -1)
-    assert not right["ghosts"]["coming"][1:].any()
+def values_at_start(agent):
+    game = Game()
+    player = agent.player(game.setup, 0, 0)
+    player.act(game)
+    return player.values
 
 
-@pytest.mark.parametrize(("game", "maze"), [("mspacman", "D"), ("speedrun", None)])
-def test_routes_agree_with_a_search_over_nodes(game, maze):
-    setup = Setup.of(game, maze=maze)
-    world, routes = setup.worlds[0], routes_of(setup)
-    links, tiles = world["links"].tolist(), world["mazes"][0]["tile_count"]
-    for origin, first_heading in [(0, 0), (77, 1), (150, 2), (tiles - 1, 3)]:
-        lengths, frontier = {}, [(0, origin, first_heading)]
-        while frontier:
-            length, node, heading = heapq.heappop(frontier)
-            if lengths.setdefault((node, heading), length) == length:
-                ways = [way for way in range(4) if links[node][way] != WALL]
-                for way in [way for way in ways if way != (heading + 2) % 4] or ways:
-                    if (links[node][way], way) not in lengths:
-                        step = length + world["node_length"], links[node][way], way
-                        heapq.heappush(frontier, step)
-        expected = [min(lengths.get((tile, h), FAR) for h in range(4)) for tile in range(tiles)]
-        assert routes.onward[origin, first_heading, :tiles].tolist() == expected
+def moves_with(values, outlooks):
+    """Each has the options up and right, and goes up."""
+    moves = np.zeros(len(values), MOVE)
+    moves["values"][:, :2], moves["outlooks"][:, :2], moves["options"] = values, outlooks, 0b11
+    return moves
 
 
 def test_lambda_returns_worked_by_hand():
-    moves = np.zeros(4, MOVE)
-    moves["reward"], moves["discount"] = [1, 2, 3, 4], [0.5, 0.5, 0, 0.5]
-    moves["best_value"], moves["shortfall"] = [10, 20, 30, 40], [0, 0, 8, 0]
-    targets = np.zeros(4, np.float32)
-    lambda_returns(moves, 100.0, 0.75, 0.25, targets)
+    values = [(10, 0), (20, 0), (22, 30), (40, 0), (0, 100)]
+    moves, targets = moves_with(values, values), np.zeros((4, 1), np.float32)
+    moves["reward"][:4], moves["discount"][:4] = [1, 2, 3, 4], [0.5, 0.5, 0, 0.5]
+    lambda_returns(moves, Returns(1.0, 0.75, 0.25), targets)
     # The third move is fatal, and strays: the second is judged by the best value, 30, alone.
-    assert targets.tolist() == [
+    assert targets[:, 0].tolist() == [
         1 + 0.5 * (0.75 * 17 + 0.25 * 20),
         2 + 0.5 * 30,
         3 - 0.25 * 8,
@@ -75,34 +60,139 @@ def test_lambda_returns_worked_by_hand():
     ]
 
 
-def test_adam_agrees_with_the_textbook():
-    generator = np.random.default_rng(0)
-    adam = Adam(*np.zeros((3, 5), np.float32), np.zeros(1, int))
-    weights, expected, first, second = np.zeros(5, np.float32), np.zeros(5), 0, 0
-    for step in range(1, 20):
-        adam.gradient[:] = gradient = generator.normal(size=5)
-        adam_step(adam, weights, 0.1)
-        first, second = 0.9 * first + 0.1 * gradient, 0.999 * second + 0.001 * gradient**2
-        expected -= 0.1 * first / (1 - 0.9**step) / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
-    assert weights == pytest.approx(expected, abs=1e-4)
-    assert not adam.gradient.any()
+def test_targets_after_a_search_worked_by_hand():
+    moves = moves_with([(5, 9), (20, 0)], [(30, 18), (20, 0)])
+    moves["reward"], moves["discount"] = 4, 1
+    targets = np.zeros((1, 4), np.float32)
+    lambda_returns(moves, Returns(1.0, 0.75, 0.25), targets)
+    # Up promised 30 and brought 24, so both outlooks were 6 too high.
+    assert targets[0, :2].tolist() == [24 - 0.25 * 4, 12]
 
 
-def test_rewards_of_a_win_and_a_death():
-    settings = DqnSettings(move_reward=-1, win_reward=500, par_ticks=6, par_reward=7, discount=0.5)
+def paid(settings, actions, rules):
+    game = Game("speedrun", maze=CORRIDOR, rules=rules)
+    world, state = game.setup.worlds[0], states_of(game)[0]
+    rewards, payments = Rewards.of(DqnSettings(**settings), game.setup), []
+    while not game.over:
+        action = actions[min(len(payments), len(actions) - 1)]
+        payments.append(rewarded_move(rewards, world, state, int(action)))
+    return payments
 
-    def play(action):
-        game = Game("speedrun", maze=CORRIDOR, rules={"goal": 30})
-        world, state = game.setup.worlds[0], states_of(game)[0]
-        while not game.over:
-            yield rewarded_move(Rewards.of(settings), world, state, int(action))
 
+def test_rewards_of_a_win_worked_by_hand():
+    settings = {"move_reward": -1, "win_reward": 500, "par_ticks": 6, "par_reward": 7}
+    payments = paid(settings | {"discount": 0.5}, [Action.LEFT], {"goal": 30})
     # Of the power pill's 50 points, only the 20 that the goal still needs count.
-    assert list(play(Action.LEFT)) == [(-1, 0.5), (9, 0.5), (-1 + 20 + 500 + 7, 0)]
-    assert list(play(Action.RIGHT))[-1] == (-1 + settings.loss_reward, 0)
+    assert payments == [(-1, 0.5), (9, 0.5), (-1 + 20 + 500 + 7, 0)]
 
 
-@pytest.mark.parametrize(("game", "score"), [("speedrun", 6000), ("mspacman", 12_000)])
-def test_a_few_seconds_of_training_go_far_beyond_the_baselines(game, score):
-    agent = paclab.train(game=game, decisions=700_000, test_games=20, progress=False)
-    assert agent.run.evaluation.mean_score > score
+@pytest.mark.parametrize("discount", [1, 0.99, 0.5])
+def test_dying_at_once_is_no_better_than_idling_until_the_clock_runs_out(discount):
+    settings = {"move_reward": -100, "loss_reward": 0, "discount": discount}
+    rules = {"goal": 30, "tick_limit": 400}
+    dying = paid(settings, [Action.RIGHT], rules)
+    idling = paid(settings, [Action.RIGHT, Action.LEFT] * 200, rules | {"ghost_count": 0})
+    assert len(dying) < 5 < len(idling)
+    worth_dying, worth_idling = (
+        sum(reward * discount**n for n, (reward, _) in enumerate(payments))
+        for payments in (dying, idling)
+    )
+    assert worth_dying <= worth_idling + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "score"),
+    [("speedrun", {"parallel_games": 8}, 3000), ("mspacman", {}, 25_000)],
+)
+def test_seconds_of_training_go_far_beyond_the_baselines(game, settings, score):
+    agent = trained(400_000, settings, Setup.of(game))
+    assert paclab.evaluate(agent, game=game, games=10).mean_score > score
+
+
+@pytest.mark.parametrize("lookahead", [0, 2])
+def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(lookahead):
+    mixture = Mixture.of(maze=["default", CORRIDOR], ghosts="personalities,plain")
+    settings = {"lookahead": lookahead, "units": 16, "parallel_games": 64}
+    one, three = (trained(20_001, settings, jobs=jobs, mixture=mixture) for jobs in (1, 3))
+    assert all(np.array_equal(one.arrays[name], three.arrays[name]) for name in one.arrays)
+
+
+def test_learning_from_search_takes_fewer_decisions():
+    setup = Setup.of("mspacman", rules={"levels": 2})
+    alone, searched = (
+        paclab.evaluate(
+            trained(60_000, {"lookahead": moves}, setup),
+            game="mspacman",
+            rules={"levels": 2},
+            games=20,
+        ).mean_score
+        for moves in (0, 3)
+    )
+    assert searched > 1.3 * alone
+
+
+def test_a_network_grows_without_changing_its_values():
+    small = trained(9000, {"inputs": 1, "units": 8})
+    grown = trained(1, {"units": 70, "learning_rate": 1e-12}, start=small)
+    assert grown.arrays["hidden0.weight"].shape == (70, 320)
+    assert values_at_start(grown) == pytest.approx(values_at_start(small), abs=0.01)
+    for fewer in ({"units": 8}, {"units": 70, "inputs": 1}, {"units": 70, "layers": 1}):
+        with pytest.raises(PaclabError, match=r"cannot start from|more layers"):
+            trained(1, fewer, start=grown)
+
+
+@pytest.mark.parametrize("game", ["speedrun", "mspacman"])
+@pytest.mark.parametrize("maze", [FAR_PILL, "random:1", "random:2", "A"])
+def test_even_an_untrained_network_clears_any_maze_without_ghosts(game, maze):
+    rules = {"ghost_count": 0} | ({"levels": 1, "timeout_award": 0} if game == "mspacman" else {})
+    mine, baseline = (
+        paclab.evaluate(agent, game=game, maze=maze, rules=rules, games=1).mean_score
+        for agent in (trained(1, {"units": 8}), "nearest-pill")
+    )
+    assert mine == baseline > 0
+
+
+def test_it_does_not_circle_for_ever_where_there_are_ghosts():
+    maze = f"{FAR_PILL}%G .%{'%' * 38}\n{'%' * 43}\n".replace("G .", "G  ")  # walled in
+    agent = trained(1, {"units": 8})
+    assert (
+        paclab.evaluate(agent.configured(settings={"patience": 0}), maze=maze, games=1).win_rate
+        == 0
+    )
+    assert paclab.evaluate(agent, maze=maze, games=1).win_rate == 1
+
+
+class PillAhead(FeatureSet):
+    name, digest, names, thread_safe = "pill_ahead", "", ("pill", "back"), False
+
+    def __init__(self, size, offset):
+        self.size, self.offset, self.callback = size, offset, FEATURES.callback(self.write)
+
+    def address(self, setup):
+        self.next_tile = routes_of(setup).next_tile.tolist()
+        return self.callback.address
+
+    def write(self, worlds, states, options, vectors):
+        (node, heading, _), pills = (
+            states["pacman"].item(),
+            int.from_bytes(states["pills"].tobytes(), "little"),
+        )
+        for way, tile in enumerate(self.next_tile[node]):
+            has_pill = tile >= 0 and pills >> tile & 1
+            vectors["values"][0, way, :2] = self.offset + self.size * has_pill, way == heading ^ 2
+
+
+@pytest.mark.parametrize(("size", "offset", "payment"), [(1e-5, 0, 1e5), (100, 1e6, 1e-4)])
+def test_features_and_rewards_need_no_scaling(size, offset, payment, tmp_path):
+    features, setup = PillAhead(size, offset), Setup.of(rules={"ghost_count": 0, "tick_limit": 60})
+    settings = {"discount": 0, "parallel_games": 16, "batch_size": 16, "units": 16}
+    reward = Weights(pill=payment)
+    trained(12_000, settings, setup, features=features, reward=reward).save(tmp_path / "agent")
+    agent = paclab.load(tmp_path / "agent", features=features)
+    assert {"weight of pill", "weight of back"} < agent.facts().keys()
+
+    game = Game(maze="%%%%%%\n%.P .%\n%%%%%%\n")
+    player = agent.player(game.setup, 0, 0)
+    assert player.act(game) == Action.LEFT
+    assert player.values == pytest.approx({Action.LEFT: payment, Action.RIGHT: 0}, abs=payment / 3)
+    assert player.explain(game) == f"pill {offset + size:.4g}, back 0"

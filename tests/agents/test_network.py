@@ -1,11 +1,18 @@
 """The shared network, against a plain one and against finite differences."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import plain_network
 import pytest
+from llvmlite.binding import get_host_cpu_features
 
 from paclab import PaclabError
 from paclab.agents.learner import Diverged
+from paclab.agents.nn.adam import adam_step, new_adam
 from paclab.agents.nn.kernel import padded
 from paclab.agents.nn.network import (
     backward,
@@ -121,3 +128,39 @@ def test_values_that_overflow_touch_nothing_beyond_the_weights():
     assert np.isnan(forward(network, sample))
     backward(network, 1.0, network.weights)
     assert not roomy[size:].any()
+
+
+def test_adam_agrees_with_the_textbook():
+    generator = np.random.default_rng(0)
+    weights, expected, first, second = np.zeros(5, np.float32), np.zeros(5), 0, 0
+    adam = new_adam(weights)
+    for step in range(1, 20):
+        adam.gradient[:] = gradient = generator.normal(size=5)
+        adam_step(adam, weights, 0.1)
+        first, second = 0.9 * first + 0.1 * gradient, 0.999 * second + 0.001 * gradient**2
+        expected -= 0.1 * first / (1 - 0.9**step) / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
+    assert weights == pytest.approx(expected, abs=1e-4)
+    assert not adam.gradient.any()
+
+
+WITH_AVX2_ONLY = """
+import test_network as tests
+
+for activation in ("relu", "sigmoid"):
+    tests.test_the_output_is_that_of_a_plain_network(130, 8, 65, activation)
+    tests.test_every_gradient_agrees_with_finite_differences(2, activation)
+(code,) = tests.forward.inspect_asm().values()
+assert "ymm" in code and "zmm" not in code
+"""
+
+
+@pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="needs a processor with AVX2")
+def test_the_kernel_is_right_with_avx2_only(tmp_path):
+    here = Path(__file__).parent
+    environment = os.environ | {
+        "NUMBA_CPU_NAME": "haswell",
+        "NUMBA_CPU_FEATURES": "+avx2,+fma",
+        "NUMBA_CACHE_DIR": str(tmp_path),  # cached code cannot be inspected
+        "PYTHONPATH": os.pathsep.join([str(here), str(here.parent), *sys.path]),
+    }
+    subprocess.run([sys.executable, "-c", WITH_AVX2_ONLY], env=environment, check=True)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from paclab.games.board import MEMBER, REVERSE, SIZE, has_pill
-from paclab.games.records import MSPACMAN, NO_TILE, WALL, record
+from paclab.games.facts import ghost_wait
+from paclab.games.records import NO_TILE, WALL, record
 from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
 from paclab.mazes.maze import MAX_GHOSTS, TILE
@@ -64,12 +65,6 @@ def new_threat(routes: Routes) -> Threat:
         queue=np.zeros(DIRECTIONS * ESCAPE_TILES + 2, STEP),
         reached=np.zeros(width, bool),
     )
-
-
-@inlined
-def pace(world: Record) -> float:
-    """Quarter tiles that the player covers in a tick."""
-    return 1.0 if world.game == MSPACMAN else TILE * world.speedrun.pacman_speed
 
 
 @vectorised
@@ -157,28 +152,28 @@ def _plot(approach: Record, routes: Routes, world: Record, state: Record, number
     """Fill in a ghost's approach. Returns the tile that it is leaving, or WALL."""
     ghost = state.ghosts[number]
     node = world.mazes[state.maze].ghost_starts[number] if ghost.away else ghost.node
-    wait, slowness = float(ghost.away), 1.0
-    if world.game == MSPACMAN:
-        interval = world.mspacman.rest_interval
-        heading, slowing = LEFT if ghost.away else ghost.heading, 1 / interval if interval else 0.0
-        underway, covered = world.tile[node] == NO_TILE, 0.0
-        behind = routes.next_tile[node, REVERSE[heading]] if underway else WALL
-    else:
-        rules = world.speedrun
-        wait += max(rules.release_interval * number - state.level_tick, 0)
-        heading, slowing = NONE, 1 - rules.scared_speed / rules.ghost_speed
-        slowness = rules.pacman_speed / rules.ghost_speed
+    wait, ghost_pace = float(ghost_wait(world, state, number)), np.float32(world.ghost_pace)
+    slowness = np.float32(world.pace) / ghost_pace
+    slowing = 1 - np.float32(world.edible_pace) / ghost_pace
+    if world.ghosts_turn_back:
+        heading = NONE
         underway = (
             not (ghost.must_choose or ghost.away) and world.links[node, ghost.heading] != WALL
         )
         covered, behind = TILE * ghost.step, node if underway else WALL
+    else:
+        heading = LEFT if ghost.away else ghost.heading
+        underway, covered = world.tile[node] == NO_TILE, 0.0
+        behind = routes.next_tile[node, REVERSE[heading]] if underway else WALL
+        if ghost.must_choose and not underway:
+            heading = NONE
 
     approach.node, approach.heading, approach.slowness = node, heading, slowness
-    approach.delay = wait * pace(world) - covered * slowness
+    approach.delay = wait * world.pace - covered * slowness
     if underway:
         approach.delay += routes.gap[node, ghost.heading] * slowness
         node = routes.next_tile[node, ghost.heading]
     approach.tile, approach.row = node, routes.row[node]
-    approach.harmless = ghost.edible * pace(world)
-    approach.lag = max(ghost.edible - wait, 0) * pace(world) * slowing
+    approach.harmless = ghost.edible * world.pace
+    approach.lag = max(ghost.edible - wait, 0) * world.pace * slowing
     return WALL if ghost.away else behind

@@ -1,119 +1,109 @@
-"""How `dqn` learns: Q(lambda) on many games at once, with no replay buffer or target network."""
+"""How `dqn` learns: Q(lambda) on many games at once, with no replay buffer or target network.
+
+While the network learns from one batch, a copy of it plays the next. That is so with one thread as
+with many, so their number never changes the agent.
+"""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
-from paclab.agents.dqn.rewards import Rewards, rewarded_move
-from paclab.agents.dqn.settings import (
-    DEFAULT_DECISIONS,
-    MSPACMAN_DEFAULTS,
-    RACE_DEFAULTS,
-    DqnSettings,
-)
-from paclab.agents.dqn.values import VALUE_UNIT, DqnBrain, action_values, blank_network
-from paclab.agents.exploration import Exploration, epsilon_at, explore
-from paclab.agents.learner import Learner, begin_episode, end_episode, progress
-from paclab.agents.nn.kernel import LANES, aligned_zeros, load, store
-from paclab.agents.nn.network import (
-    Network,
-    backward,
-    check_finite,
-    export_weights,
-    forward,
-    initialise,
-)
-from paclab.agents.registry import agent_class
-from paclab.games.dice import below
-from paclab.games.records import STATE, record
+from paclab.agents.dqn.learning import Returns, draw_samples, learn
+from paclab.agents.dqn.playing import Actor, Batch, Round, new_batch, play
+from paclab.agents.dqn.rewards import Rewards
+from paclab.agents.dqn.scales import Scales
+from paclab.agents.dqn.settings import GOAL_SETTINGS, DqnSettings, goal_defaults
+from paclab.agents.dqn.values import blank_network, built_in_count, new_brain, own_count
+from paclab.agents.exploration import epsilon_at
+from paclab.agents.learner import Learner, count_episode, progress
+from paclab.agents.nn.adam import new_adam
+from paclab.agents.nn.network import check_finite, export_weights, initialise, sharing_weights
+from paclab.agents.storage import Arrays
+from paclab.errors import PaclabError
+from paclab.games import engine
+from paclab.games.dice import TRAINING
+from paclab.games.records import STATE
 from paclab.games.setup import Setup
-from paclab.games.speedrun.rules import USUAL_GOAL
-from paclab.jit import compiled, vectorised
-from paclab.mazes.directions import DIRECTIONS
-from paclab.observations.features import INPUT_COUNT, new_features
+from paclab.games.validity import check_states
+from paclab.jit import compiled
+from paclab.threads import run_all
 
-FIRST_DECAY, SECOND_DECAY, ADAM_EPSILON = 0.9, 0.999, 1e-8
-TINY = 1e-30
-"""Keeps the moments of idle weights from decaying into denormal numbers, which are slow."""
+DEFAULT_DECISIONS = 25_000_000
+ROUNDS_PER_SLICE = 4
+"""Nothing is played beside the last one's learning, so fewer would leave threads idle."""
+GAMES_PER_TASK = 16
+STAGGER_MOVES = 12_000
+"""About the length of a long game."""
+GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
-MOVE = record(reward="f4", discount="f4", best_value="f4", shortfall="f4")
-
-
-class Batch(NamedTuple):
-    """The moves of one rollout of every game."""
-
-    inputs: np.ndarray
-    """[move, input], of the direction that was taken."""
-    targets: np.ndarray
-    order: np.ndarray
-    moves: np.ndarray
-    """A MOVE for each of the game in hand."""
-    values: np.ndarray
-
-
-class Adam(NamedTuple):
-    gradient: np.ndarray
-    first_moment: np.ndarray
-    second_moment: np.ndarray
-    steps: np.ndarray
+Task = Callable[[], Any]
 
 
 class DqnLearner(Learner):
+    takes = ("features", "reward", "mixture")
+    goal_settings = GOAL_SETTINGS
+
     def __init__(
-        self, setup: Setup, settings: DqnSettings, budget: Budget, seed: int, start: Agent | None
+        self,
+        setup: Setup,
+        settings: DqnSettings,
+        budget: Budget,
+        seed: int,
+        start: Any,
+        **options: Any,
     ) -> None:
-        super().__init__(setup, settings, budget, seed, start)
-        self.network = blank_network(settings)
+        super().__init__(setup, settings, budget, seed, start, **options)
+        self.scales = Scales(own_count(self.features))
+        if start is not None:
+            self._check_inputs(start)
+            if start.features is not None:
+                self.scales.restore({"feature_sums": start.scales.feature_sums})
+        self.network = blank_network(settings, self.features)
         initialise(self.network, seed, start)
-        self.brain = DqnBrain(self.network, new_features(setup))
-        size, moves = len(self.network.weights), settings.parallel_games * settings.rollout
-        self.adam = Adam(
-            aligned_zeros(size), aligned_zeros(size), aligned_zeros(size), np.zeros(1, int)
-        )
-        self.batch = Batch(
-            inputs=aligned_zeros(moves, INPUT_COUNT),
-            targets=np.zeros(moves, np.float32),
-            order=np.zeros(moves, np.int64),
-            moves=np.zeros(settings.rollout, MOVE),
-            values=np.zeros(DIRECTIONS, np.float32),
-        )
-        self.states = np.zeros(settings.parallel_games, STATE)
-        _begin(setup.worlds, self.states, self.tallies)
+        self.adam = new_adam(self.network.weights)
+        self.playing = blank_network(settings, self.features)
+        self.actors = list(self._new_actors())
+
+        games = self.actors[-1][1].stop_game
+        self.states = np.zeros(games, STATE)
+        self._begin(np.arange(games), 0)
+        sizes = settings.lookahead > 0, int(self.network.widths[0]), own_count(self.features)
+        self.batches = [new_batch(games, settings.rollout, *sizes) for _ in range(2)]
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
-        if setup.game == "mspacman":
-            return MSPACMAN_DEFAULTS
-        # A cost of time would make an early death pay if pills were all there is to gain.
-        return RACE_DEFAULTS if setup.worlds["speedrun"]["goal"].item() >= USUAL_GOAL else {}
+        return goal_defaults(setup)
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=DEFAULT_DECISIONS[setup.game])
+        return Budget(decisions=DEFAULT_DECISIONS)
 
     def advance(self) -> None:
-        settings = self.settings
-        learning_rate = settings.learning_rate * (1 - self.progress)
-        count = _play(
-            self.brain,
-            self.setup.worlds,
-            self.states,
-            self.tallies,
-            self.batch,
-            Rewards.of(settings),
-            settings.explorer(),
-            settings.trace_decay,
-            settings.gap_increase,
-        )
-        _shuffle(self.batch.order[:count], self.tallies)
-        _learn(self.network, self.adam, self.batch, count, settings.batch_size, learning_rate)
-        check_finite(self.network, settings.learning_rate)
+        if self.tally["decisions"] == 0 and (self.features or self.given_reward):
+            # A round that is not learnt from, to find the scales.
+            self._measure(self.batches[0], self._play(self.batches[0], []))
+        waiting: list[Task] = []
+        for number in range(1 if self.settings.lookahead else ROUNDS_PER_SLICE):
+            if self.finished:
+                break
+            batch = self.batches[number % 2]
+            learning_rate = self.settings.learning_rate * (1 - self.progress)
+            self._stagger()
+            moves = _count(batch, self._play(batch, waiting), self.tallies)
+            self._measure(batch, moves)
+            waiting = [partial(self._learn, batch, moves, self._returns(), learning_rate)]
+        run_all(call, waiting, 1)
+        check_finite(self.network, self.settings.learning_rate)
 
     def agent(self) -> Agent:
-        return agent_class("dqn")(self.settings, export_weights(self.network))
+        scales = {name: array.copy() for name, array in self.scales.arrays().items()}
+        return self.new_agent(export_weights(self.network) | scales)
 
     def memory(self) -> dict[str, np.ndarray]:
         return super().memory() | {
@@ -122,106 +112,117 @@ class DqnLearner(Learner):
             "first_moment": self.adam.first_moment,
             "second_moment": self.adam.second_moment,
             "steps": self.adam.steps,
+            **self.scales.arrays(),
         }
 
+    def restore(self, stored: Arrays) -> None:
+        super().restore(stored)
+        self.scales.restore(stored)
 
-@compiled
-def _begin(worlds: np.ndarray, states: np.ndarray, tallies: np.ndarray) -> None:
-    for slot in range(len(states)):
-        begin_episode(worlds[0], states, slot, tallies[0])
+    def check_states(self, states: np.ndarray) -> None:
+        for setup, actor in self.actors:
+            check_states(setup, states[actor.first_game : actor.stop_game])
 
+    def _check_inputs(self, start: Agent) -> None:
+        """The starting agent's inputs must be the first of ours."""
+        before = built_in_count(start.settings, start.features)
+        now = built_in_count(self.settings, self.features)
+        if now < before or (start.features is not None and now != before):
+            raise PaclabError(
+                f"cannot start from {start.name}: it sees other inputs. Keep those that it has, "
+                "and add to them if you like"
+            )
 
-@compiled
-def _play(
-    brain: DqnBrain,
-    worlds: np.ndarray,
-    states: np.ndarray,
-    tallies: np.ndarray,
-    batch: Batch,
-    rewards: Rewards,
-    exploration: Exploration,
-    trace_decay: float,
-    gap_increase: float,
-) -> int:
-    """Play a rollout of every game into the batch. Returns the number of moves."""
-    world, tally, values, count = worlds[0], tallies[0], batch.values, 0
-    epsilon = epsilon_at(exploration, progress(tally))
-    for slot in range(len(states)):
-        state, made = states[slot], 0
-        while True:
-            options = world.exits[state.pacman.node]
-            best = action_values(brain, world, state, options, values)
-            if made == len(batch.moves) or progress(tally) >= 1:
-                break
-            action = explore(exploration, epsilon, values, options, tally.dice)
-            for block in range(0, INPUT_COUNT, LANES):
-                store(
-                    batch.inputs[count + made], block, load(brain.features.vectors[action], block)
-                )
-            move, tick = batch.moves[made], state.tick
-            move.best_value, move.shortfall = values[best], values[best] - values[action]
-            move.reward, move.discount = rewarded_move(rewards, world, state, action)
-            made += 1
-            tally.decisions += 1
-            tally.ticks += state.tick - tick
-            if state.over:
-                end_episode(tally, state)
-                begin_episode(world, states, slot, tally)
-        lambda_returns(
-            batch.moves[:made], values[best], trace_decay, gap_increase, batch.targets[count:]
+    def _new_actors(self) -> Iterator[tuple[Setup, Actor]]:
+        """Each setup keeps its share of the games in play, and at least one."""
+        settings, mixture, first = self.settings, self.mixture, 0
+        shares = zip(mixture.setups, mixture.shares, strict=True) if mixture else [(self.setup, 1)]
+        for setup, share in shares:
+            rewards = Rewards.of(settings, setup, self.given_reward)
+            stop = first + max(round(share * settings.parallel_games), 1)
+            for game in range(first, stop, GAMES_PER_TASK):
+                network = sharing_weights(self.playing)
+                brain = new_brain(network, setup, settings, self.features, self.scales)
+                last = min(game + GAMES_PER_TASK, stop)
+                yield setup, Actor(brain, setup.worlds, rewards, game, last)
+            first = stop
+
+    def _begin(self, games: np.ndarray, first_index: int) -> None:
+        stops = [actor.stop_game for _, actor in self.actors]
+        for game, owner in zip(games.tolist(), np.searchsorted(stops, games, "right"), strict=True):
+            worlds = self.actors[owner][1].worlds
+            _reset(worlds, self.states, game, int(self.tally["seed"]), first_index + game)
+
+    def _stagger(self) -> None:
+        """Start each game afresh once, each at another time, or long ones would go in step.
+
+        A batch would then hold only one level, and the network forget the others.
+        """
+        games, rollout = len(self.states), self.settings.rollout
+        played, rounds = self.tally["decisions"] // (games * rollout), STAGGER_MOVES // rollout
+        if 0 < played < rounds:
+            turns = (np.arange(games) * GOLDEN_RATIO % 1 * rounds).astype(int)
+            self._begin(np.flatnonzero(turns == played), -games)
+
+    def _play(self, batch: Batch, beside: list[Task]) -> int:
+        """Fill a batch, while those tasks run. Returns the number of moves."""
+        settings, tally = self.settings, self.tally
+        needed = -(-int(tally["max_decisions"] - tally["decisions"]) // settings.rollout)
+        plan = Round(
+            seed=int(tally["seed"]),
+            first_move=int(tally["decisions"]),
+            games=min(needed, len(self.states)),
+            exploration=settings.explorer(),
+            epsilon=epsilon_at(settings.explorer(), self.progress),
+            lookahead=settings.lookahead,
+            reward_factor=self.scales.reward_factor,
         )
-        count += made
-    return count
+        groups: dict[int, list[Actor]] = {}
+        for _, actor in self.actors:
+            groups.setdefault(actor.first_game // GAMES_PER_TASK, []).append(actor)
+
+        def play_group(actors: list[Actor]) -> None:
+            for actor in actors:
+                play(actor, self.states, batch, plan)
+
+        self.playing.weights[:] = self.network.weights
+        run_all(call, beside + [partial(play_group, it) for it in groups.values()], self.jobs)
+        return plan.games * settings.rollout
+
+    def _measure(self, batch: Batch, moves: int) -> None:
+        if self.features:
+            self.scales.add_features(batch.own.reshape(-1, batch.own.shape[-1])[:moves])
+        if self.given_reward:
+            made = batch.moves[:, :-1]
+            columns = (made[key].ravel()[:moves] for key in ("reward", "points", "died"))
+            self.scales.add_rewards(*columns)
+
+    def _returns(self) -> Returns:
+        settings = self.settings
+        return Returns(self.scales.reward_factor, settings.trace_decay, settings.gap_increase)
+
+    def _learn(self, batch: Batch, moves: int, returns: Returns, learning_rate: float) -> None:
+        order = batch.order[: draw_samples(batch, moves, returns, self.tallies)]
+        inputs, targets = batch.inputs.reshape(batch.targets.size, -1), batch.targets.ravel()
+        size = self.settings.batch_size
+        learn(self.network, self.adam, inputs, targets, order, size, learning_rate)
 
 
 @compiled
-def lambda_returns(
-    moves: np.ndarray,
-    last_value: float,
-    trace_decay: float,
-    gap_increase: float,
-    targets: np.ndarray,
-) -> None:
-    """Watkins's Q(lambda) targets: an exploring move is not held against those before it."""
-    future = last_value
-    for n in range(len(moves) - 1, -1, -1):
-        move = moves[n]
-        outcome = move.reward + move.discount * future
-        targets[n] = outcome - gap_increase * move.shortfall
-        trust = 0.0 if move.shortfall > 0 else trace_decay
-        future = trust * outcome + (1 - trust) * move.best_value
+def _reset(worlds: np.ndarray, states: np.ndarray, game: int, seed: int, index: int) -> None:
+    engine.reset(worlds[0], states, game, seed, TRAINING, index)
 
 
 @compiled
-def _shuffle(order: np.ndarray, tallies: np.ndarray) -> None:
-    for n in range(len(order)):
-        other = below(tallies[0].dice, n + 1)
-        order[n] = order[other]
-        order[other] = n
-
-
-@compiled
-def _learn(
-    network: Network, adam: Adam, batch: Batch, count: int, batch_size: int, learning_rate: float
-) -> None:
-    """One pass over the batch, on the squared error."""
-    for first in range(0, count, batch_size):
-        for move in batch.order[first : min(first + batch_size, count)]:
-            error = forward(network, batch.inputs[move]) - batch.targets[move] / VALUE_UNIT
-            backward(network, error / batch_size, adam.gradient)
-        adam_step(adam, network.weights, learning_rate)
-
-
-@vectorised
-def adam_step(adam: Adam, weights: np.ndarray, learning_rate: float) -> None:
-    """Move the weights against the gathered gradient, and clear it."""
-    adam.steps[0] += 1
-    steps = float(adam.steps[0])
-    size = np.float32(learning_rate * math.sqrt(1 - SECOND_DECAY**steps) / (1 - FIRST_DECAY**steps))
-    first_share, second_share = np.float32(1 - FIRST_DECAY), np.float32(1 - SECOND_DECAY)
-    for n in range(len(weights)):
-        gradient, first, second = adam.gradient[n], adam.first_moment[n], adam.second_moment[n]
-        first += first_share * (gradient + np.float32(TINY) - first)
-        second += second_share * (gradient * gradient + np.float32(TINY) - second)
-        weights[n] -= size * first / (np.sqrt(second) + np.float32(ADAM_EPSILON))
-        adam.gradient[n], adam.first_moment[n], adam.second_moment[n] = 0, first, second
+def _count(batch: Batch, moves: int, tallies: np.ndarray) -> int:
+    """Enter moves in the tally, game by game, until the budget is used. Returns how many were."""
+    tally = tallies[0]
+    for number in range(moves):
+        if progress(tally) >= 1:
+            return number
+        move = batch.moves[divmod(number, batch.targets.shape[1])]
+        tally.decisions += 1
+        tally.ticks += move.ticks
+        if move.over:
+            count_episode(tally, float(move.score), int(move.tick), move.won)
+    return moves

@@ -1,34 +1,48 @@
-"""What `dqn` is paid for a move."""
+"""What `dqn`'s values are sums of: a reward, a discount, and where the sum ends."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from paclab.agents.dqn.settings import DqnSettings
-from paclab.games import engine
-from paclab.games.records import SPEEDRUN
+from paclab.games.facts import ticks_left
+from paclab.games.setup import Setup
 from paclab.jit import Record, compiled
+from paclab.mazes.maze import TILE
+from paclab.rewards.reward import Reward, Weights, rewarded_step
 
 
 class Rewards(NamedTuple):
-    point: float
-    move: float
-    win: float
-    par_ticks: int
-    par: float
-    loss: float
+    records: np.ndarray
+    """One REWARD."""
     discount: float
     separate_levels: bool
+    separate_lives: bool
+    move_cost: float
 
     @staticmethod
-    def of(settings: DqnSettings) -> "Rewards":
+    def of(settings: DqnSettings, setup: Setup, given: Reward | None = None) -> "Rewards":
+        """`given` replaces the reward that the settings describe. Keep it for as long as this."""
+        chosen: Any = settings.for_goal(setup)
+        weights = Weights(
+            step=chosen.move_reward,
+            point=chosen.point_reward,
+            pill=chosen.pill_reward,
+            power_pill=chosen.pill_reward,
+            death=chosen.loss_reward,
+            defeat=chosen.loss_reward,
+            win=chosen.win_reward,
+            par=chosen.par_reward,
+            par_ticks=chosen.par_ticks,
+            up_to_goal=True,
+        )
+        reward = weights if given is None else given
         return Rewards(
-            settings.point_reward,
-            settings.move_reward,
-            settings.win_reward,
-            settings.par_ticks,
-            settings.par_reward,
-            settings.loss_reward,
-            settings.discount,
-            settings.separate_levels,
+            records=reward.records(setup),
+            discount=chosen.discount,
+            separate_levels=chosen.separate_levels,
+            separate_lives=chosen.separate_lives,
+            move_cost=max(-reward.step, 0.0) if isinstance(reward, Weights) else 0.0,
         )
 
 
@@ -37,16 +51,14 @@ def rewarded_move(
     rewards: Rewards, world: Record, state: Record, action: int
 ) -> tuple[float, float]:
     """Make a move. Returns its reward and the discount of what follows: 0 if nothing does."""
-    score, deaths, level = state.score, state.deaths, state.level
-    engine.move(world, state, action)
-    is_race = world.game == SPEEDRUN
-    goal = world.speedrun.goal if is_race else 0
-    counted = min(state.score, goal) if goal else state.score  # points past the goal win nothing
-    reward = rewards.move + rewards.point * (counted - score)
-    died = state.deaths > deaths
-    if state.won:
-        reward += rewards.win + (rewards.par if state.tick <= rewards.par_ticks else 0)
-    elif died or (is_race and state.over):
-        reward += rewards.loss
-    ends = died or state.over or (rewards.separate_levels and state.level > level)
+    deaths, level = state.deaths, state.level
+    reward = rewarded_step(rewards.records[0], world, state, action, True)
+    died = state.deaths > deaths and (rewards.separate_lives or state.over)
+    if died or (state.over and world.can_be_won and not state.won):
+        # Dying must never pay, so it saves none of the cost of the moves that the clock allows.
+        moves = ticks_left(world, state) * world.pace / TILE
+        if rewards.discount < 1:
+            moves = min(moves, rewards.discount / (1 - rewards.discount))
+        return reward - rewards.move_cost * moves, 0.0
+    ends = state.over or (rewards.separate_levels and state.level > level)
     return reward, 0.0 if ends else rewards.discount

@@ -1,68 +1,105 @@
-"""The settings of `dqn`."""
+"""The settings of `dqn`, and the defaults that suit each goal."""
+
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from paclab.agents.exploration import ExplorationSettings, Share
+from paclab.agents.exploration import ExplorationSettings, Rule, Share
 from paclab.agents.nn.network import Layers, Units
 from paclab.games.rules import MAX_TICKS
+from paclab.games.setup import Setup
+from paclab.observations.features import INPUT_COUNTS
+from paclab.observations.features.added import is_hurried
 
 MAX_REWARD = 1e6
+Payment = Annotated[float, Field(ge=-MAX_REWARD, le=MAX_REWARD)]
 
-DEFAULT_DECISIONS = {"speedrun": 30_000_000, "mspacman": 25_000_000}
+LONG_RACE = 10_000
+"""A goal of so many points takes several whole chains."""
 
-RACE_DEFAULTS = {
+_PLAIN = {
     "discount": 1.0,
-    "move_reward": -20.0,
-    "win_reward": 1000.0,
-    "par_ticks": 580,
-    "par_reward": 1500.0,
-    "learning_rate": 0.001,
+    "separate_levels": False,
+    "point_reward": 1.0,
+    "pill_reward": 0.0,
+    "move_reward": 0.0,
+    "win_reward": 3000.0,
+    "par_ticks": 0,
+    "par_reward": 0.0,
+    "loss_reward": -1000.0,
 }
-"""For a speedrun to 10,000 points or more."""
-MSPACMAN_DEFAULTS = {
-    "discount": 0.993,
-    "loss_reward": -2000.0,
-    "exploration": "softmax",
-    "epsilon_start": 1.0,
-    "epsilon_settle": 1.0,
-    "temperature": 20.0,
-}
+GOAL_SETTINGS = tuple(_PLAIN)
+
+_LONG_RACE = {"move_reward": -10.0, "win_reward": 500.0, "par_ticks": 570, "par_reward": 3000.0}
+_SHORT_RACE = {"discount": 0.99}
+_CLEARING = {"discount": 0.99, "point_reward": 0.0, "pill_reward": 30.0, "loss_reward": -3000.0}
+_HURRIED_SCORE = {"discount": 0.996, "loss_reward": -3000.0}
+_PATIENT_SCORE = {"separate_levels": True, "loss_reward": -3000.0}
+
+
+def goal_defaults(setup: Setup) -> dict[str, Any]:
+    world = setup.worlds[0]
+    if not world["can_be_won"]:
+        return _PLAIN | (_HURRIED_SCORE if is_hurried(world) else _PATIENT_SCORE)
+    if not world["goal"]:
+        return _PLAIN | _CLEARING
+    return _PLAIN | (_LONG_RACE if world["goal"] >= LONG_RACE else _SHORT_RACE)
 
 
 class DqnSettings(ExplorationSettings):
+    inputs: int = Field(max(INPUT_COUNTS), ge=min(INPUT_COUNTS), le=max(INPUT_COUNTS))
+    """The version of the observation `features` that it sees."""
     layers: Layers = 2
     """Hidden layers."""
     units: Units = 128
     """ReLU units in each hidden layer. Multiples of 64 make the best use of the time."""
-    learning_rate: float = Field(0.0015, gt=0, le=1e6)
+    learning_rate: float = Field(0.001, gt=0, le=1e6)
     """Adam's step size at the start. It falls in a straight line to zero."""
-    discount: Share = 0.99
-    """Gamma: what a reward one move later is worth."""
-    separate_levels: bool = False
-    """Value each level of Ms. Pac-Man by itself, so that there is no hurry to reach the next."""
     trace_decay: Share = 0.9
     """Lambda: 0 trusts the next state's value, 1 the rewards that really followed."""
-    gap_increase: float = Field(0.0, ge=0, lt=1)
+    gap_increase: float = Field(0.5, ge=0, lt=1)
     """Advantage learning: the share of an exploring move's shortfall that is added to it again."""
+    lookahead: int = Field(0, ge=0, le=32)
+    """Learn from search: each direction is first tried for so many moves, in an imagined future."""
     parallel_games: int = Field(256, ge=1, le=1024)
     """Games in play at once, so that a batch holds unrelated positions."""
     rollout: int = Field(32, ge=1, le=128)
     """Moves that each game makes between two rounds of learning."""
     batch_size: int = Field(256, ge=1, le=65536)
     """Moves in one step of Adam."""
-    point_reward: float = Field(1.0, ge=-1000, le=1000)
+    patience: int = Field(100, ge=0, le=MAX_TICKS)
+    """Moves without a meal after which it is urged towards the nearest pill. 0: it never is."""
+
+    # Where these are not set, each setup's goal decides: a mixture may hold several.
+    discount: Share | None = None
+    """Gamma: what a reward one move later is worth."""
+    separate_levels: bool | None = None
+    """Value each level by itself, so that there is no hurry to reach the next."""
+    separate_lives: bool = True
+    """Value each life by itself: a death ends the return, even if lives remain."""
+    point_reward: float | None = Field(None, ge=-1000, le=1000)
     """Reward for each point scored."""
-    move_reward: float = Field(0.0, ge=-MAX_REWARD, le=MAX_REWARD)
-    """Reward for each move; below zero, the cost of time."""
-    win_reward: float = Field(3000.0, ge=-MAX_REWARD, le=MAX_REWARD)
-    """Reward for reaching the speedrun's goal."""
-    par_ticks: int = Field(0, ge=0, le=MAX_TICKS)
-    """A time to beat, in rounds."""
-    par_reward: float = Field(0.0, ge=-MAX_REWARD, le=MAX_REWARD)
+    pill_reward: Payment | None = None
+    """Further reward for each pill and power pill."""
+    move_reward: Payment | None = None
+    """Reward for each move; below zero, the cost of time. A loss pays for the rest of the clock."""
+    win_reward: Payment | None = None
+    """Reward for reaching the goal."""
+    par_ticks: int | None = Field(None, ge=0, le=MAX_TICKS)
+    """A time to beat, in ticks."""
+    par_reward: Payment | None = None
     """Further reward for a win within `par_ticks`."""
-    loss_reward: float = Field(-1000.0, ge=-MAX_REWARD, le=MAX_REWARD)
-    """Reward for a death, and for a speedrun that is lost in any other way."""
-    epsilon_start: Share = 0.02
-    """Epsilon at the start of training."""
-    epsilon_settle: Share = 0.8
-    """Share of the budget at which epsilon has fallen all the way."""
+    loss_reward: Payment | None = None
+    """Reward for a death, and for a race that is lost in any other way."""
+
+    exploration: Rule = "softmax"
+    """With chance epsilon, `epsilon-greedy` takes any open direction and `epsilon-soft` any but
+    the best. `softmax` weighs each by exp(value / (epsilon x temperature))."""
+    epsilon_end: Share = 0.1
+    """Epsilon at the end of training."""
+    temperature: float = Field(30.0, gt=0, le=1e9)
+    """For `softmax`: the temperature at epsilon 1, in units of reward."""
+
+    def for_goal(self, setup: Setup) -> "DqnSettings":
+        """With a value for each of GOAL_SETTINGS."""
+        return self.model_copy(update=goal_defaults(setup) | self.as_dict())

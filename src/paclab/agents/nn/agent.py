@@ -4,17 +4,18 @@ from abc import abstractmethod
 from typing import Any
 
 from paclab.agents.brain import CompiledAgent
-from paclab.agents.nn.network import Network, import_weights
+from paclab.agents.nn.network import Network, import_weights, layer_views
 from paclab.agents.storage import Arrays
+from paclab.observations.feature_set import FeatureSet
 
 
 class NetworkAgent(CompiledAgent):
-    def __init__(self, settings: Any, arrays: Arrays) -> None:
-        super().__init__(settings, arrays)
+    def __init__(self, settings: Any, arrays: Arrays, features: FeatureSet | None = None) -> None:
+        super().__init__(settings, arrays, features)
         self._network()  # refuses arrays that do not fit
 
     def facts(self) -> dict[str, Any]:
-        return {"weights": sum(array.size for array in self.arrays.values())}
+        return {"weights": sum(view.size for view in layer_views(self._network()).values())}
 
     @abstractmethod
     def _blank_network(self) -> Network:

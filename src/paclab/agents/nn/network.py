@@ -88,10 +88,15 @@ def export_weights(network: Network) -> dict[str, np.ndarray]:
 
 
 def import_weights(network: Network, arrays: Arrays) -> None:
-    views = layer_views(network)
-    if len(arrays) > len(views):
+    if f"hidden{len(network.widths) - 1}.weight" in arrays:
         raise PaclabError("the network has more layers than the settings call for")
-    fill(arrays, views)
+    fill(arrays, layer_views(network))
+
+
+def sharing_weights(network: Network) -> Network:
+    """The same network with scratch space of its own, for another thread."""
+    shape = network.activations.shape
+    return network._replace(activations=aligned_zeros(*shape), errors=aligned_zeros(*shape))
 
 
 def randomise(network: Network, seed: int | Sequence[int]) -> None:
@@ -103,11 +108,24 @@ def randomise(network: Network, seed: int | Sequence[int]) -> None:
 
 
 def initialise(network: Network, seed: int, start: Agent | None) -> None:
-    """Give a learner's network the weights of its starting agent, or else random ones."""
+    """Give a learner's network random weights, or the outputs of its starting agent.
+
+    It may have more inputs or units than that agent. The new ones have no effect until they learn.
+    """
+    randomise(network, seed)
     if start is None:
-        randomise(network, seed)
-    else:
-        import_weights(network, start.arrays)
+        return
+    grown = export_weights(network)
+    for name, weights in grown.items():
+        old = start.arrays.get(name)
+        if old is None or np.greater(old.shape, weights.shape).any():
+            raise PaclabError(
+                f"cannot start from {start.name}: a network can gain inputs and units, but it "
+                "cannot lose any, and keeps its number of layers"
+            )
+        weights[: len(old)] = 0
+        weights[tuple(map(slice, old.shape))] = old
+    import_weights(network, {**start.arrays, **grown})
 
 
 def check_finite(network: Network, learning_rate: float) -> None:

@@ -1,6 +1,6 @@
 """The inputs that describe the ghosts, as seen from the next tile in a direction."""
 
-from paclab.games.records import MSPACMAN, WALL
+from paclab.games.records import WALL
 from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.maze import MAX_GHOSTS, TILE
 from paclab.observations.features.inputs import (
@@ -16,7 +16,7 @@ from paclab.observations.features.inputs import (
     way_length,
 )
 from paclab.observations.routes import FAR, plain_length
-from paclab.observations.threat import ghost_time, pace
+from paclab.observations.threat import ghost_time
 
 
 @vectorised
@@ -39,6 +39,7 @@ def see_ghosts(features: Features, world: Record, state: Record, direction: int,
         for other in range(world.ghost_count):
             rank += order[other] < order[number]
         if rank < SEEN_GHOSTS:
+            features.ways[direction].ghosts[rank] = number
             _see_ghost(inputs.ghosts[rank], features, world, state, direction, number, site)
 
 
@@ -59,8 +60,8 @@ def _see_ghost(
     if ghost.edible:
         inputs.prey_fading = nearness(approach.harmless, NEAR)
     if ghost.away:
-        inputs.returning = nearness(ghost.away * pace(world), NEAR)
-        inputs.away_span = span(ghost.away * pace(world), WIDE)
+        inputs.returning = nearness(ghost.away * world.pace, NEAR)
+        inputs.away_span = span(ghost.away * world.pace, WIDE)
         return
     apart = plain_length(world, ghost.node, following)
     closing = span(plain_length(world, ghost.node, her) - apart, TILE)
@@ -82,19 +83,19 @@ def _see_ghost(
     if site != WALL:
         to_site = way_length(routes, state, direction, world.tile[site])
         inputs.power_lead = span(ghost_time(approach, routes, world.tile[site]) - to_site, HORIZON)
-    if world.game != MSPACMAN:
-        _see_mode(inputs, world, ghost, following)
+    if features.has_modes:
+        inputs.mode_ending = nearness(ghost.mode_timer * world.pace, WIDE)
+    if ghost.scattering:
+        _see_target(inputs, world, ghost, following)
 
 
 @inlined
-def _see_mode(inputs: Record, world: Record, ghost: Record, following: int) -> None:
-    inputs.mode_ending = nearness(ghost.mode_timer * pace(world), WIDE)
-    if ghost.scattering:
-        to_target = plain_length(world, ghost.target, following)
-        inputs.scattering, inputs.target_span = 1, span(to_target, HORIZON)
-        # How far out of its way the ghost would have to go to meet the player: 0 if on its path.
-        detour = plain_length(world, ghost.node, following) + to_target
-        inputs.on_its_path = nearness(detour - plain_length(world, ghost.node, ghost.target), NEAR)
+def _see_target(inputs: Record, world: Record, ghost: Record, following: int) -> None:
+    to_target = plain_length(world, ghost.target, following)
+    inputs.scattering, inputs.target_span = 1, span(to_target, HORIZON)
+    # How far out of its way the ghost would have to go to meet the player: 0 if on its path.
+    detour = plain_length(world, ghost.node, following) + to_target
+    inputs.on_its_path = nearness(detour - plain_length(world, ghost.node, ghost.target), NEAR)
 
 
 @inlined

@@ -1,16 +1,10 @@
-"""Filling in the inputs: those that all directions share, then each direction's own."""
+"""Filling in version 1's inputs: those that all directions share, then each direction's own."""
 
 import numpy as np
 
 from paclab.games.board import MEMBER, SIZE, has_pill
-from paclab.games.records import (
-    GHOST_POINTS,
-    MSPACMAN,
-    PILL_POINTS,
-    POWER_PILL_POINTS,
-    WORD_BITS,
-)
-from paclab.games.speedrun.rules import LONGEST_CHAIN, USUAL_GOAL
+from paclab.games.facts import clock_length, clock_used, power_time
+from paclab.games.records import GHOST_POINTS, PILL_POINTS, POWER_PILL_POINTS, WORD_BITS
 from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.directions import DIRECTIONS
 from paclab.mazes.maze import TILE
@@ -18,6 +12,7 @@ from paclab.observations.features.ghosts import see_ghosts
 from paclab.observations.features.inputs import (
     HORIZON,
     INPUT_COUNT,
+    LONGEST_CHAIN,
     SEEN_GHOSTS,
     Features,
     nearness,
@@ -26,8 +21,9 @@ from paclab.observations.features.inputs import (
 )
 from paclab.observations.features.way import see_escape, see_power_pills, see_way
 from paclab.observations.routes import FAR, plain_length
-from paclab.observations.threat import assess, pace
+from paclab.observations.threat import assess
 
+USUAL_GOAL = 10_000
 CHAIN_POINTS = GHOST_POINTS * (2**LONGEST_CHAIN - 1)
 USUAL_POWER_PILLS = 4
 FEW_PILLS = 8
@@ -37,7 +33,7 @@ MODE_HORIZON = 100 * TILE
 
 @vectorised
 def observe(features: Features, world: Record, state: Record, directions: int) -> None:
-    """Fill in `features.vectors` for a set of open directions."""
+    """Fill in the inputs of version 1, for a set of open directions."""
     assess(features.threat, features.routes, world, state)
     _mark_pills(features.no_pill, world, state)
     for direction in range(DIRECTIONS):
@@ -47,7 +43,7 @@ def observe(features: Features, world: Record, state: Record, directions: int) -
     _see_pills(shared, world, state)
     _see_team(shared, features, world, state)
     _see_time(shared, world, state)
-    if world.game != MSPACMAN and world.speedrun.goal:
+    if world.goal:
         _see_goal(shared, world, state)
     for n in range(1, SIZE[directions]):
         features.inputs[MEMBER[directions, n]] = shared
@@ -57,6 +53,7 @@ def observe(features: Features, world: Record, state: Record, directions: int) -
         see_escape(features, world, state, direction)
         site = see_power_pills(features, world, state, direction)
         see_ghosts(features, world, state, direction, site)
+        features.ways[direction].site = site
 
 
 @inlined
@@ -91,37 +88,32 @@ def _see_team(inputs: Record, features: Features, world: Record, state: Record) 
         inputs.away += (ghost.away > 0) / SEEN_GHOSTS
         inputs.edible += (ghost.edible > 0) / SEEN_GHOSTS
         inputs.dangerous += (ghost.edible == 0 and ghost.away == 0) / SEEN_GHOSTS
-        length = plain_length(world, node, state.pacman.node) + ghost.away * pace(world)
+        length = plain_length(world, node, state.pacman.node) + ghost.away * world.pace
         inputs.farthest_ghost = max(inputs.farthest_ghost, span(length, HORIZON))
-        mode_left = span(ghost.mode_timer * pace(world), MODE_HORIZON) / SEEN_GHOSTS
+        mode_left = span(ghost.mode_timer * world.pace, MODE_HORIZON) / SEEN_GHOSTS
         if ghost.scattering:
             inputs.scattering += 1 / SEEN_GHOSTS
             inputs.scatter_left += 2 * mode_left  # scatters are the shorter
         else:
             inputs.chase_left += mode_left
-    inputs.edible_left = span(edible_left * pace(world), HORIZON)
+    inputs.edible_left = span(edible_left * world.pace, HORIZON)
     if edible_left and state.multiplier > 1:
         inputs.chain[min(state.multiplier // 4, 2)] = 1
 
 
 @inlined
 def _see_time(inputs: Record, world: Record, state: Record) -> None:
-    if world.game == MSPACMAN:
-        rules = world.mspacman
-        power_time, limit = rules.edible_times[state.level], rules.level_limit
-        played = state.level_tick
-        inputs.last_level = state.level == rules.levels
-    else:
-        power_time, limit, played = world.speedrun.power_time, world.tick_limit, state.tick
-    inputs.power_length = span(power_time * pace(world), HORIZON)
+    limit, played = clock_length(world), clock_used(world, state)
+    inputs.last_level = state.level == world.levels and not world.can_be_won
+    inputs.power_length = span(power_time(world, state) * world.pace, HORIZON)
     inputs.time_left = 1 - played / limit
-    inputs.time_ending = nearness((limit - played) * pace(world), HORIZON)
-    set_dial(inputs.clock, state.level_tick * pace(world) / CLOCK_STEP, 1.0)
+    inputs.time_ending = nearness((limit - played) * world.pace, HORIZON)
+    set_dial(inputs.clock, state.level_tick * world.pace / CLOCK_STEP, 1.0)
 
 
 @inlined
 def _see_goal(inputs: Record, world: Record, state: Record) -> None:
-    needed = world.speedrun.goal - state.score
+    needed = world.goal - state.score
     inputs.points_needed = span(needed, USUAL_GOAL)
     inputs.nearly_won = nearness(needed, GHOST_POINTS)
     left = PILL_POINTS * state.pills_left
