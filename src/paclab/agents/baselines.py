@@ -1,15 +1,31 @@
-"""Four bots that learn nothing: the yardsticks for those that do."""
+"""Bots that learn nothing: the yardsticks for those that do."""
 
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from paclab.agents.agent import Step
 from paclab.agents.brain import CompiledAgent, policy
-from paclab.games.board import REVERSE, any_of, holds, nearest_pill, onward_exits, towards
+from paclab.games.board import (
+    REVERSE,
+    any_of,
+    away_from,
+    distance,
+    holds,
+    nearest_pill,
+    onward_exits,
+    towards,
+)
+from paclab.games.dice import below
+from paclab.games.records import UNREACHABLE
 from paclab.games.setup import Setup
 from paclab.jit import Record
 from paclab.mazes.directions import NONE
 
+if TYPE_CHECKING:
+    from paclab.games.environment_episode import Episode
+
 RANDOM, RANDOM_TURNS, RANDOM_FORWARD, NEAREST_PILL = range(4)
+STARTER_FEAR = 20
+"""Quarter tiles within which `starter` runs from a ghost."""
 
 
 class BaselineBrain(NamedTuple):
@@ -45,6 +61,10 @@ class Random(Baseline):
     def step(self, setup: Setup) -> Step:
         return "tick" if setup.rules.random_bot_every_tick else "move"
 
+    def play_episode(self, episode: "Episode") -> None:
+        while not episode.over:
+            episode.step(below(episode.dice, episode.action_count))
+
 
 class RandomTurns(Baseline):
     kind, habit = "random-turns", RANDOM_TURNS
@@ -56,3 +76,37 @@ class RandomForward(Baseline):
 
 class NearestPill(Baseline):
     kind, habit = "nearest-pill", NEAREST_PILL
+
+
+class StarterBrain(NamedTuple):
+    fear: int
+
+
+@policy(StarterBrain)
+def _choose_as_starter(brain: StarterBrain, world: Record, state: Record, mind: Record) -> int:
+    node = state.pacman.node
+    prey, least = node, UNREACHABLE
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        if ghost.away:
+            continue
+        steps = distance(world, node, ghost.node)
+        if not ghost.edible and steps * world.node_length < brain.fear:
+            return away_from(world, node, world.exits[node], ghost.node)
+        if ghost.edible and steps < least:
+            prey, least = ghost.node, steps
+    if least == UNREACHABLE:
+        prey = nearest_pill(world, state, node)
+    return towards(world, node, world.exits[node], prey)
+
+
+class Starter(CompiledAgent):
+    """The competition's sample bot: it runs from near ghosts, hunts edible ones, and else eats."""
+
+    kind = "starter"
+
+    def brain(self, setup: Setup) -> StarterBrain:
+        return StarterBrain(STARTER_FEAR)
+
+    def step(self, setup: Setup) -> Step:
+        return "tick" if setup.rules.random_bot_every_tick else "move"

@@ -4,11 +4,11 @@ import codecs
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
+from paclab import outputs
 from paclab.agents.agent import Agent
-from paclab.agents.loading import SHIPPED
+from paclab.agents.loading import BUILT_IN, SHIPPED
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.runs.match import Match
@@ -27,6 +27,8 @@ class Verdict:
     replay: Replay
     result: Result
     """What the actions really lead to."""
+    ghost_choices: int = 0
+    """How many recorded moves the ghosts needed."""
 
     @property
     def problems(self) -> list[str]:
@@ -38,6 +40,10 @@ class Verdict:
         ]
         if unused := len(self.replay.actions) - self.result.ticks:
             problems.append(f"the actions go on for {unused:,} ticks after the game's end")
+        if self.ghost_choices != (recorded := len(self.replay.ghost_moves or b"")):
+            problems.append(
+                f"the ghosts have {self.ghost_choices:,} choices, but the replay holds {recorded:,}"
+            )
         return problems
 
     def __bool__(self) -> bool:
@@ -60,7 +66,8 @@ class Verdict:
 def verify(replay: Replay | PathLike) -> Verdict:
     """Play a replay, or a replay file, again and compare the result with the one that it claims."""
     replay = as_replay(replay)
-    return Verdict(replay, Result.of(replay.game()))
+    game = replay.game()
+    return Verdict(replay, Result.of(game), len(game.ghost_moves or b""))
 
 
 def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
@@ -79,7 +86,7 @@ def is_replay(subject: object) -> bool:
     """Whether a replay is meant, and not an agent. No kind of agent file is JSON."""
     if not isinstance(subject, str | os.PathLike):
         return isinstance(subject, Replay)
-    if subject == RECORD:
+    if subject in (RECORD, BUILT_IN + RECORD):
         return True
     path = Path(subject)
     if path.suffix.lower() == SUFFIX or not path.is_file():
@@ -92,7 +99,13 @@ def as_replay(replay: Replay | PathLike) -> Replay:
     """A replay, its file, or "record" for the fastest speedrun that is known."""
     if isinstance(replay, Replay):
         return replay
-    return Replay.load(SHIPPED / f"{RECORD}{SUFFIX}" if replay == RECORD else replay)
+    if replay == RECORD and (Path(RECORD).is_file() or any(Path(RECORD).glob("*.safetensors"))):
+        raise PaclabError(
+            f"{RECORD} is both the built-in replay and a path here: write ./{RECORD} for yours, or "
+            f"{BUILT_IN}{RECORD} for the built-in one"
+        )
+    is_record = replay in (RECORD, BUILT_IN + RECORD)
+    return Replay.load(SHIPPED / f"{RECORD}{SUFFIX}" if is_record else replay)
 
 
 def check_free(out: PathLike, overwrite: bool) -> None:
@@ -100,10 +113,7 @@ def check_free(out: PathLike, overwrite: bool) -> None:
     path = Path(out)
     if path.is_dir() or path.suffix.lower() == GIF:
         raise PaclabError(f"{path}: name a file for the replay, such as game{SUFFIX}")
-    if path.exists() and not overwrite:
-        raise PaclabError(f"{path} exists: choose another --out, or replace it with --overwrite")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=path.parent).close()
+    outputs.check_free(path, overwrite)
 
 
 def summary(replay: Replay) -> dict[str, Any]:

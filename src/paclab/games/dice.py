@@ -12,6 +12,8 @@ AGENT = 16
 """Added to a stream, it gives the draws of the agent that plays those games."""
 GHOSTS = 32
 """Added to a stream: the draws of a ghost team that is no part of the rules."""
+FUTURES = 64
+"""The stream of `Game.simulate`."""
 MIXTURE = 48
 """Added to a stream: the draw of each game's setup from a mixture."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from paclab.games.board import refill, team_number
 from paclab.games.dice import GHOSTS, MIXTURE, below, roll, seed_dice
-from paclab.games.records import DICE, HANDED, MAX_TEAMS, STATE, WORLD
+from paclab.games.records import DICE, HANDED, MAX_TEAMS, STATE, WORLD, record
 from paclab.games.teams.team import DECIDE
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import Signature, record_at, stack_record
@@ -23,7 +23,7 @@ world_at = record_at(WORLD)
 
 _call_start, _call_tick, _call_list_options = START.call, TICK.call, LIST_OPTIONS.call
 _call_team = DECIDE.call
-_new_dice, _new_state = stack_record(DICE), stack_record(np.dtype([("states", STATE, (1,))]))
+_new_dice, _new_state = stack_record(DICE), stack_record(record(states=(STATE, (1,))))
 _BLANK = np.zeros(1, STATE)
 
 
@@ -104,6 +104,14 @@ def list_options(world: Record, state: Record) -> int:
     return _call_list_options(world.list_options, world, state)
 
 
+@compiled
+def ghost_options(world: Record, state: Record, number: int) -> int:
+    """One ghost's set of directions on the coming tick; 0 if it has no choice. Changes nothing."""
+    states = _new_state().states
+    states[0] = state
+    return states[0].team.options[number] if list_options(world, states[0]) else 0
+
+
 @inlined
 def steer(state: Record) -> None:
     """For the coming tick, `state.team.requests` move the ghosts. They are all NONE at first."""
@@ -122,14 +130,15 @@ def team_tables(world: Record, state: Record) -> int:
 def tick_with_requests(world: Record, state: Record, action: int) -> None:
     """A tick on which the game's own script does not move the ghosts."""
     team = state.team
-    if list_options(world, state):
-        if not team.steered:
-            for number in range(MAX_GHOSTS):
-                team.requests[number] = NONE
-            _call_team(world.teams[team_number(world, state)].decide, world, state)
-        for number in range(world.ghost_count):
-            if team.options[number] and not 0 <= team.requests[number] <= NONE:
-                _hand_over(world, state, team.requests[number])
+    if list_options(world, state) and not team.steered:
+        for number in range(MAX_GHOSTS):
+            team.requests[number] = NONE
+        _call_team(world.teams[team_number(world, state)].decide, world, state)
+    for number in range(world.ghost_count):
+        if not team.options[number]:
+            team.requests[number] = NONE
+        elif not 0 <= team.requests[number] <= NONE:
+            _hand_over(world, state, team.requests[number])
     team.steered = True
     _call_tick(world.tick, world, state, action)
     team.steered = False

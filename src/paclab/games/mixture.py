@@ -20,6 +20,7 @@ from paclab.games.registry import GAMES
 from paclab.games.rules import Rules
 from paclab.games.setup import Setup
 from paclab.games.teams.registry import find_team, stored_name
+from paclab.games.teams.team import Team
 from paclab.games.validity import check_states
 from paclab.mazes.catalogue import RANDOM, name_or_drawing
 from paclab.settings import whole_number
@@ -39,10 +40,11 @@ ENTRY = record(
 
 @dataclass(frozen=True)
 class Mixture:
-    """Every combination of its mazes, teams and rules is equally likely. Make one with `of`."""
+    """Every combination of its mazes, teams and rules is equally likely; to list one twice doubles it."""
 
     setups: tuple[Setup, ...]
     weights: tuple[int, ...]
+    teams: tuple[Team, ...]
     mazes: tuple[str, ...]
     """As they were listed: DEFAULT, RANDOM, or what `Setup.maze` holds."""
     rules: tuple[tuple[str, tuple[Any, ...]], ...]
@@ -82,7 +84,7 @@ class Mixture:
         """What `of` takes, as plain values. The seed is the caller's to keep."""
         return {
             "game": self.setups[0].game,
-            "ghosts": _unique(stored_name(setup.team) for setup in self.setups),
+            "ghosts": list(map(stored_name, self.teams)),
             "maze": list(map(str, self.mazes)),
             "rules": {key: list(each) if each[1:] else each[0] for key, each in self.rules},
         }
@@ -117,7 +119,8 @@ class Mixture:
             check_states(self.setups[number], states[states["setup"] == number])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Mixture, (self.setups, self.weights, self.mazes, self.rules)  # without addresses
+        # Without `table`, whose addresses hold in this process only.
+        return Mixture, (self.setups, self.weights, self.teams, self.mazes, self.rules)
 
     def __str__(self) -> str:
         first = self.setups[0]
@@ -135,21 +138,25 @@ def _combined(
 ) -> Mixture:
     """Each random maze meets only one team and rule set, which keeps the worlds few."""
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    teams = _unique(find_team(game, team, stored=stored) for team in ghosts)
+    teams = [find_team(game, team, stored=stored) for team in ghosts]
     names = [_spelt(maze, may_read=not stored) for maze in mazes]
     choices = _rule_choices(GAMES[game], rules)
-    variants = len(teams) * math.prod(map(len, choices.values()))
+    factors: list[Counter[Any]] = [Counter(teams), *map(Counter, choices.values())]
+    variants = math.prod(map(len, factors))
     rounds = math.ceil(RANDOM_MAZES / variants) if RANDOM in names else 1
     _check_count(variants * sum(rounds if name == RANDOM else 1 for name in set(names)))
 
     weights: Counter[Setup] = Counter()
-    for name in _unique(names):
+    for name, listings in Counter(names).items():
         repeats = range(rounds if name == RANDOM else 1)
-        for number, (_, team, *values) in enumerate(product(repeats, teams, *choices.values())):
+        for number, (_, *variant) in enumerate(product(repeats, *factors)):
             maze = {RANDOM: _pool_maze(seed, number), DEFAULT: None}.get(name, name)
+            team, *values = variant
             given = {key: it for key, it in zip(choices, values, strict=True) if it != DEFAULT}
-            weights[Setup.of(game, team, maze, given)] += names.count(name) * rounds // len(repeats)
-    return Mixture(tuple(weights), tuple(weights.values()), tuple(names), tuple(choices.items()))
+            weight = listings * math.prod(map(Counter.__getitem__, factors, variant))
+            weights[Setup.of(game, team, maze, given)] += weight * rounds // len(repeats)
+    listed = tuple(teams), tuple(names), tuple(choices.items())
+    return Mixture(tuple(weights), tuple(weights.values()), *listed)
 
 
 def _pool_maze(seed: int, number: int) -> str:
@@ -178,7 +185,7 @@ def _rule_choices(kind: type[Rules], rules: Any) -> dict[str, tuple[Any, ...]]:
     if not isinstance(rules, Mapping):
         raise PaclabError(f"expected a table of rules, such as {{'lives': [1, 3]}}: {rules!r}")
     return {
-        key: tuple(_unique(checked(key, value) for value in _listed(key, values)))
+        key: tuple(checked(key, value) for value in _listed(key, values))
         for key, values in rules.items()
     }
 

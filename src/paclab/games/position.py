@@ -3,20 +3,54 @@
 import math
 from itertools import compress
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from paclab.games import board
+from paclab import hooks
+from paclab.games import board, engine
 from paclab.games.atlas import Tile
-from paclab.games.records import GHOST, STATE
+from paclab.games.description import ENDINGS, describe
+from paclab.games.records import GHOST, STATE, field_bytes
 from paclab.games.setup import Setup, atlas_of
 from paclab.jit import compiled
 from paclab.mazes.directions import ACTIONS, Action
+from paclab.settings import whole_number
 
 _HEADINGS = (*ACTIONS, None)
-_GHOST_FIELDS = ("node", "heading", "edible", "away", "scattering", "mode_timer", "target")
+_GHOST_FIELDS = (
+    "node",
+    "heading",
+    "edible",
+    "away",
+    "scattering",
+    "mode_timer",
+    "target",
+    "must_choose",
+)
 _ghost_fields = itemgetter(*map(list(GHOST.names or ()).index, _GHOST_FIELDS))
+_DIRECTION_SETS = [
+    tuple(ACTIONS[way] for way in ways[:n])
+    for ways, n in zip(board.MEMBER, board.SIZE, strict=True)
+]
+
+
+def _without(*fields: str) -> int:
+    """A mask for a state's bytes as one number."""
+    kept = bytearray(b"\xff" * STATE.itemsize)
+    for span in map(field_bytes, fields):
+        kept[span] = bytes(span.stop - span.start)
+    return int.from_bytes(kept)
+
+
+# What tells positions apart: not chance, nor a team's working notes, though `arcade`'s clock does.
+_IS_POSITION = _without("dice", "team", "calm", "setup")
+_ARCADE_CLOCK = ~_without("team.timer", "team.scatters", "team.chases", "team.scattering")
+
+
+class Fruit(NamedTuple):
+    position: Tile
+    points: int
 
 
 class Pacman(NamedTuple):
@@ -28,7 +62,8 @@ class Pacman(NamedTuple):
 class Ghost(NamedTuple):
     position: Tile | None
     """None while it is in the lair or dead."""
-    heading: Action
+    heading: Action | None
+    """None in the 2012 edition, from when it is sent to the lair until its first step."""
     edible: int
     """Ticks for which it can still be eaten."""
     away: int
@@ -92,6 +127,11 @@ class Position:
         return self._states["won"].item()
 
     @property
+    def ending(self) -> str | None:
+        """How the game ended: "won", "died", "out of time" or "finished". None until then."""
+        return ENDINGS[self._states["ending"].item()]
+
+    @property
     def at_decision(self) -> bool:
         """Whether the last move has ended: on a tile, at a fresh start, or against a wall."""
         return self._states["arrived"].item()
@@ -124,15 +164,30 @@ class Position:
         return tuple(
             Ghost(
                 None if away else positions[node],
-                ACTIONS[heading],
+                None if is_free and not has_modes else ACTIONS[heading],
                 edible,
                 away,
                 scatters or team_scatters,
                 timer if has_modes else None,
                 positions[target] if scatters else None,
             )
-            for node, heading, edible, away, scatters, timer, target in map(_ghost_fields, records)
+            for node, heading, edible, away, scatters, timer, target, is_free in map(
+                _ghost_fields, records
+            )
         )
+
+    def ghost_options(self, number: int) -> tuple[Action, ...]:
+        """What a ghost can choose from on the coming tick; () if it has no choice."""
+        if not (type(number) is int and 0 <= number < self._atlas.ghost_count):
+            number = whole_number("a ghost's number", number, 0, self._atlas.ghost_count - 1)
+        return _DIRECTION_SETS[_ghost_options(self._worlds, self._states, number)]
+
+    @property
+    def fruit(self) -> Fruit | None:
+        """Only the Atari game has any."""
+        fruit = self._states["fruit"][0]
+        points = int(fruit["points"])
+        return Fruit(self._atlas.positions[fruit["node"]], points) if points else None
 
     @property
     def pills(self) -> tuple[Tile, ...]:
@@ -171,6 +226,28 @@ class Position:
         atlas, node, goal = self._atlas, self._node(None), self._node(target)
         return min(atlas.exits[node], key=lambda way: atlas.distance(atlas.links[node][way], goal))
 
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, from which `Game.from_dict` sets this position up again."""
+        return describe(self._setup, self._states, chance=False)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether all that can be seen is the same. The dice may differ."""
+        if not isinstance(other, Position):
+            return NotImplemented
+        one, two = self._setup, other._setup
+        return self._key() == other._key() and (one is two or one.as_dict() == two.as_dict())
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> bytes:
+        mask = _IS_POSITION | _ARCADE_CLOCK if self._setup.ghosts == "arcade" else _IS_POSITION
+        return (int.from_bytes(self._states.tobytes()) & mask).to_bytes(STATE.itemsize)
+
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows it."""
+        return hooks.game_png(self)
+
     def _take_from(self, other: "Position") -> None:
         self._setup, self._atlas, self._worlds = other._setup, other._atlas, other._worlds
         # Several times faster than `ndarray.copy`, which goes field by field.
@@ -197,6 +274,11 @@ class Position:
 
 def _pill_bits(words: np.ndarray) -> np.ndarray:
     return np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little")
+
+
+@compiled
+def _ghost_options(worlds: np.ndarray, states: np.ndarray, number: int) -> int:
+    return 0 if states[0].over else engine.ghost_options(worlds[0], states[0], number)
 
 
 @compiled

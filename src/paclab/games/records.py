@@ -239,3 +239,13 @@ WORLD = record(
     # Packed from the start. Memory that is never touched costs nothing.
     distances=("i2", (MAX_NODES * MAX_NODES,)),
 )
+
+
+def field_bytes(path: str) -> slice:
+    """Where a field such as "team.dice" lies among a state's bytes."""
+    kind: Any = STATE
+    start = 0
+    for name in path.split("."):
+        kind, offset = kind.fields[name]
+        start += offset
+    return slice(start, start + kind.itemsize)

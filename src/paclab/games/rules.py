@@ -4,14 +4,16 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import Field
 
+from paclab.errors import PaclabError, pick
 from paclab.jit import Record
 from paclab.mazes.catalogue import find_maze
-from paclab.mazes.directions import ACTIONS
+from paclab.mazes.directions import ACTIONS, as_direction
 from paclab.mazes.graph import Graph
 from paclab.mazes.maze import MAX_GHOSTS, Maze
-from paclab.settings import Settings
+from paclab.settings import Settings, whole_number
 
 MAX_TICKS = 100_000_000
 MAX_TIMER = 10_000
@@ -46,6 +48,8 @@ class Rules(Settings):
     """Their names. The four directions come first."""
     action_letters: ClassVar[str] = "URDL"
     """One capital for each action, in replays."""
+    targets: ClassVar[str | None] = None
+    """A compiled function of (worlds, states, points) that writes each ghost's target."""
     random_bot_every_tick: ClassVar[bool] = False
     """Whether the game's usual random baseline chooses on every tick, not only on tiles."""
 
@@ -73,6 +77,25 @@ class Rules(Settings):
 
     def check_team(self, name: str) -> None:
         """Refuse a built-in team that these rules do not have."""
+
+    def as_action(self, action: Any) -> int:
+        """The number of one of `actions`, from that number or from its name."""
+        try:
+            return as_direction(action)
+        except PaclabError:
+            if len(self.actions) == len(ACTIONS):
+                raise
+        if isinstance(action, str):
+            return self.actions.index(pick("action", action, self.actions))
+        return whole_number("an action", action, 0, len(self.actions) - 1)
+
+    def places(self, states: np.ndarray) -> np.ndarray | None:
+        """[state, the player, each ghost or the fruit, x or y] in tiles, if finer than nodes."""
+        return None
+
+    def mirror_ram(self, worlds: np.ndarray, states: np.ndarray) -> None:
+        """If it `has_ram`: check a user's RAM, and make the other fields show what it holds."""
+        raise NotImplementedError
 
     def is_possible(self, world: Record, state: Record) -> bool:
         """Whether the compiled rules can trust those fields of a state that only they read."""

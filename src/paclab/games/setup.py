@@ -128,12 +128,17 @@ class Setup:
         """An array of one WORLD, shared by all games of this setup, and so read-only."""
         return atlas_of(self).worlds
 
+    def without_code(self) -> "Setup":
+        """As a file would hold it: a user's team is known by its name alone."""
+        return self if is_builtin(self.team) else Setup.from_dict(self.as_dict())
+
     def team_number(self, name: str) -> int:
         """Make a built-in team ready in this setup's world, for `team.model` or a HANDED request.
 
         It stays ready for as long as anyone holds `worlds`.
         """
         team = find_team(self.game, name, stored=True)
+        self.rules.check_team(team.name)
         if not is_builtin(team):
             raise PaclabError(f"{name!r} is no built-in ghost team")
         with _building:

@@ -21,13 +21,15 @@ def _is_possible(world: Record, state: Record) -> bool:
     maze, pacman, team = world["mazes"][state["maze"]], state["pacman"], state["team"]
     ghosts, fruit = state["ghosts"][: world["ghost_count"]], state["fruit"]
     hidden = (ghosts["away"] > 0) & ~ghosts["eyes"]
+    targets = ghosts["target"][ghosts["scattering"]]
     return (
         _within(pacman["node"] - maze["first_node"], maze["walkable_count"])
         and _within(pacman["heading"], DIRECTIONS + (not world["walls_stop"]))
         and _within(ghosts["node"][~hidden] - maze["first_node"], maze["node_count"])
         and bool(np.all(ghosts["node"][hidden] == maze["lair"]))
         and _within(ghosts["heading"], DIRECTIONS)
-        and _within(ghosts["target"], maze["corridor_count"])
+        and _within(ghosts["target"], maze["lair"])
+        and _within(targets - maze["first_node"], maze["corridor_count"])
         and (not fruit["points"] or _within(fruit["node"] - maze["first_node"], maze["node_count"]))
         and _within(team["leader_node"], len(world["x"]))
         and _within(team["options"], 1 << DIRECTIONS)

@@ -49,10 +49,18 @@ class Match:
         play = game.step if self._driver.every_tick else game.move
         while not game.over:
             action = self._driver.action(game)
-            play(action)
-            self.actions += bytes([action]) * (game.tick - len(self.actions))
+            try:
+                play(action)
+            finally:  # a team may fail in mid-move
+                self.actions += bytes([action]) * (game.tick - len(self.actions))
 
     def replay(self) -> Replay:
         """Play to the end of the game, and write it down."""
         self.finish()
-        return Replay(*self._origin, bytes(self.actions), Result.of(self.game), self._name)
+        return self.so_far()
+
+    def so_far(self, crash: str = "") -> Replay:
+        """The game as far as it has been played, such as up to an error of the bot or the team."""
+        setup, seed, index = self._origin
+        played = setup.without_code(), seed, index, bytes(self.actions), Result.of(self.game)
+        return Replay(*played, self._name, ghost_moves=self.game.ghost_moves, crash=crash)

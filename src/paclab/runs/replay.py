@@ -6,34 +6,46 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import count
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
-from pkgutil import resolve_name
 from textwrap import wrap
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, Strict
+import numpy as np
 
+from paclab import hooks
 from paclab.errors import PaclabError, pick
 from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_text
-from paclab.games.dice import MAX_SEED
 from paclab.games.game import Game
 from paclab.games.setup import Setup
-from paclab.mazes.directions import ActionLike, as_direction
-from paclab.runs.notation import check_length, read_actions, write_actions
-from paclab.settings import Settings
+from paclab.mazes.directions import ActionLike
+from paclab.outputs import output
+from paclab.runs.deaths import Death, find_deaths
+from paclab.runs.notation import (
+    check_length,
+    read_actions,
+    read_ghost_moves,
+    write_actions,
+    write_ghost_moves,
+)
+from paclab.runs.playback import Playback
+from paclab.runs.replay_file import ReplayFile, Result
+from paclab.runs.transitions import transitions
 from paclab.version import __version__
 
-FORMAT, FORMAT_VERSION = "paclab replay", 1
+__all__ = ["REPLAYS", "SUFFIX", "Aid", "Replay", "Result"]
+
+FORMAT, FORMAT_VERSION = "paclab replay", 2
+"""Version 2 added `ghost_moves` and `crash`."""
 SUFFIX = ".json"
 REPLAYS = Path("replays")
 """The folder for replays, unless another is named."""
 MAX_BYTES = 5 * MEGABYTE
-MAX_NAME = 200
+MAX_NAME, MAX_CRASH = 200, 1000
 
 LINE_WIDTH = 72
-
-Whole = Annotated[int, Strict(), Field(ge=0, le=MAX_SEED)]
+BATCH_TICKS = 4096
 
 
 class Aid(StrEnum):
@@ -48,40 +60,6 @@ class Aid(StrEnum):
     SEARCH = "search"
 
 
-class Result(Settings):
-    """Where a game stood after its last action."""
-
-    noun = "result field"
-
-    won: bool
-    over: bool
-    score: Whole
-    ticks: Whole
-    level: Whole
-    lives: Whole
-    x: float
-    y: float
-
-    @staticmethod
-    def of(game: Game) -> "Result":
-        x, y = game.pacman.position
-        figures = {name: getattr(game, name) for name in ("won", "over", "score", "level", "lives")}
-        return Result(ticks=game.tick, x=x, y=y, **figures)
-
-    @property
-    def rank(self) -> tuple[bool, int]:
-        """Sorts the best first: wins by their speed, then the rest by their score."""
-        return not self.won, self.ticks if self.won else -self.score
-
-    def describe(self, setup: Setup) -> str:
-        if not setup.rules.can_be_won:
-            ending = "" if self.over else ", unfinished"
-            return f"{self.score:,} points, level {self.level}, {self.ticks:,} ticks{ending}"
-        ending = "won in" if self.won else "lost after" if self.over else "unfinished after"
-        seconds = self.ticks / setup.rules.ticks_per_second
-        return f"{ending} {self.ticks:,} rounds ({seconds:.1f} s), {self.score:,} points"
-
-
 @dataclass(frozen=True, repr=False)
 class Replay:
     """One game, which plays the same on every machine. Make one with `record` or `load`."""
@@ -90,13 +68,17 @@ class Replay:
     seed: int
     index: int
     actions: bytes
-    """One direction a tick."""
+    """One a tick."""
     result: Result
     """For a loaded replay, only what its file claims: `paclab.verify` checks it."""
     player: str = "unknown"
     aids: frozenset[Aid] = frozenset()
     rerecords: int = 0
     """How often the player went back and played a part again."""
+    ghost_moves: bytes | None = None
+    """The request at each of the ghosts' choices, unless their team is scripted."""
+    crash: str = ""
+    """The error that cut the game short, if any."""
 
     @staticmethod
     def record(
@@ -108,13 +90,23 @@ class Replay:
         player: str = "unknown",
         aids: Iterable[str] = (),
         rerecords: int = 0,
+        ghost_moves: bytes | None = None,
+        crash: str = "",
     ) -> "Replay":
-        """Play these actions, one a tick, and note the result. Any after the end are dropped."""
-        game = Game(setup, seed=seed, index=index)
-        played = _play(game, actions)
-        return Replay(
-            setup, int(seed), int(index), played, Result.of(game), player, _aids(aids), rerecords
-        )
+        """Play these actions, one a tick, and note the result. Any after the end are dropped.
+
+        With `ghost_moves`, from a game's or another replay's, the setup's team is not asked.
+        """
+        stored = setup.without_code()
+        playback = Playback(setup if ghost_moves is None else stored, seed, index, ghost_moves)
+        numbers, played = map(setup.rules.as_action, actions), b""
+        # In batches, as the actions may never end.
+        while not playback.over and (batch := bytes(islice(numbers, BATCH_TICKS))):
+            playback.play(batch)
+            played += batch
+        game = playback.game()
+        origin = stored, int(seed), int(index), played[: game.tick], Result.of(game)
+        return Replay(*origin, player, _aids(aids), rerecords, game.ghost_moves, crash)
 
     @staticmethod
     def load(path: PathLike) -> "Replay":
@@ -130,20 +122,24 @@ class Replay:
     def from_dict(stored: Any) -> "Replay":
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise PaclabError(f'not a replay: it lacks "format": "{FORMAT}"')
-        if (version := stored.get("format_version")) != FORMAT_VERSION:
+        if (version := stored.get("format_version")) not in range(1, FORMAT_VERSION + 1):
             raise PaclabError(
                 f"it has format version {version!r:.20}, but this paclab reads "
-                f"version {FORMAT_VERSION}; upgrade paclab"
+                f"versions up to {FORMAT_VERSION}; upgrade paclab"
             )
-        file = _ReplayFile.checked(stored)
+        file = ReplayFile.checked(stored)
         maze = "\n".join(file.maze) + "\n" if isinstance(file.maze, list) else file.maze
         choices = {"game": file.game, "ghosts": file.ghosts, "maze": maze, "rules": file.rules}
-        actions = read_actions(
-            file.actions if isinstance(file.actions, str) else " ".join(file.actions)
-        )
-        edited = [] if file.checksum == _checksum(actions) else [Aid.INPUT_EDITING]
+        setup, moves = Setup.from_dict(choices), None
+        actions = read_actions(_text(file.actions), setup.rules.action_letters)
+        if file.ghost_moves is not None:
+            moves = read_ghost_moves(_text(file.ghost_moves), setup.game)
+        if (moves is None) != setup.team.scripted:
+            fault = "are missing" if moves is None else "cannot be given, as the rules move them"
+            raise PaclabError(f"the ghost_moves of {setup.ghosts!r} {fault}")
+        edited = [] if file.checksum == _checksum(actions, moves) else [Aid.INPUT_EDITING]
         return Replay(
-            setup=Setup.from_dict(choices),
+            setup=setup,
             seed=file.seed,
             index=file.index,
             actions=actions,
@@ -151,6 +147,8 @@ class Replay:
             player=_printable(file.player),
             aids=_aids([*file.aids, *edited]),
             rerecords=file.rerecords,
+            ghost_moves=moves,
+            crash=_printable(file.crash, MAX_CRASH),
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -158,7 +156,8 @@ class Replay:
         setup = self.setup.as_dict()
         if "\n" in setup.get("maze", ""):
             setup["maze"] = setup["maze"].removesuffix("\n").split("\n")
-        return {
+        actions = write_actions(self.actions, self.setup.rules.action_letters)
+        stored = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "paclab_version": __version__,
@@ -169,12 +168,16 @@ class Replay:
             "seed": self.seed,
             "index": self.index,
             "result": self.result.as_dict(),
-            "checksum": _checksum(self.actions),
-            "actions": wrap(write_actions(self.actions), LINE_WIDTH),
+            "checksum": _checksum(self.actions, self.ghost_moves),
+            "actions": wrap(actions, LINE_WIDTH),
         }
+        if self.ghost_moves is not None:
+            stored["ghost_moves"] = write_ghost_moves(self.ghost_moves, self.setup.game)
+        return stored | ({"crash": _printable(self.crash, MAX_CRASH)} if self.crash else {})
 
-    def save(self, path: PathLike) -> None:
-        write_text(path, self._text())
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        with output(path, overwrite) as draft:
+            write_text(draft, self._text())
 
     def save_in(self, folder: PathLike) -> Path:
         """Save it in a folder, under a name of its own. No other replay is overwritten."""
@@ -190,9 +193,28 @@ class Replay:
 
     def game(self, tick: int | None = None) -> Game:
         """The game after so many ticks; by default after the last action, or at its end."""
-        game = Game(self.setup, seed=self.seed, index=self.index)
-        _play(game, self.actions[:tick])
-        return game
+        playback = self._playback()
+        playback.play(self.actions[:tick])
+        return playback.game()
+
+    def states(self) -> np.ndarray:
+        """An array of STATE, for compiled code: the start, and the game after each tick."""
+        return self._playback().history(self.actions)
+
+    @cached_property
+    def deaths(self) -> tuple[Death, ...]:
+        """Each life that was lost, with the last way out."""
+        return find_deaths(self.setup, self.states(), self.actions)
+
+    def transitions(self, observation: Any = "state", step: str | None = None) -> dict[str, Any]:
+        """Arrays of observations, actions, rewards, terminated and truncated, one row a step.
+
+        A `step` is a "move" or a "tick"; by default a move, unless the player turned within one.
+        """
+        return transitions(self.setup, self.states(), self.actions, observation, step)
+
+    def _playback(self) -> Playback:
+        return Playback(self.setup, self.seed, self.index, self.ghost_moves)
 
     @property
     def aid_names(self) -> list[str]:
@@ -210,53 +232,28 @@ class Replay:
         if self.aids:
             rerecords = f" (re-records: {self.rerecords:,})" if self.rerecords else ""
             lines.append(f"  Aids    tool-assisted: {', '.join(self.aid_names)}{rerecords}")
+        if self.crash:
+            lines.append(f"  Crash   {_printable(self.crash, MAX_CRASH)}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        """How a notebook shows it. The renderer lies a layer above, so it is found by name."""
-        return resolve_name("paclab.view.film:as_html")(self)
+        """How a notebook shows it."""
+        return hooks.replay_html(self)
 
 
-class _ReplayFile(Settings):
-    noun = "key"
-
-    format: str
-    format_version: int
-    paclab_version: str = ""
-    player: str = "unknown"
-    aids: list[str] = Field([], max_length=len(Aid))
-    rerecords: Whole = 0
-    game: str
-    ghosts: str
-    maze: str | list[str] | None = None
-    rules: dict[str, Any] = Field(default_factory=dict)
-    seed: Whole
-    index: Whole = 0
-    result: dict[str, Any]
-    checksum: str = ""
-    actions: str | list[str]
+def _text(lines: str | list[str]) -> str:
+    return lines if isinstance(lines, str) else " ".join(lines)
 
 
-def _play(game: Game, actions: Iterable[ActionLike]) -> bytes:
-    """Play up to the end of the actions or of the game. Returns those that were played."""
-    played = bytearray()
-    for action in map(as_direction, actions):
-        if game.over:
-            break
-        game.step(action)
-        played.append(action)
-    return bytes(played)
-
-
-def _checksum(actions: bytes) -> str:
-    """Shows that actions were edited. It is a courtesy, and no proof against a forger."""
-    return f"{zlib.crc32(actions):08x}"
+def _checksum(actions: bytes, ghost_moves: bytes | None) -> str:
+    """Shows that moves were edited. It is a courtesy, and no proof against a forger."""
+    return f"{zlib.crc32(actions + (ghost_moves or b'')):08x}"
 
 
 def _aids(names: Iterable[str]) -> frozenset[Aid]:
     return frozenset(Aid(pick("aid", name, (aid.value for aid in Aid))) for name in names)
 
 
-def _printable(name: str) -> str:
+def _printable(name: str, longest: int = MAX_NAME) -> str:
     """A name that cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in name[:MAX_NAME])
+    return "".join(letter if letter.isprintable() else "?" for letter in name[:longest])

@@ -34,6 +34,7 @@ ZONES_ACROSS = 8
 
 class MsPacmanRules(Rules):
     module = "paclab.games.mspacman.tick"
+    targets = "paclab.games.mspacman.targets:write_targets"
     teams = TEAMS
     default_mazes = ("A", "B", "C", "D")
     ticks_per_second = 25.0

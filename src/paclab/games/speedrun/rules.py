@@ -28,6 +28,7 @@ Share = Annotated[float, Field(ge=0.01, le=1)]
 
 class SpeedrunRules(Rules):
     module = "paclab.games.speedrun.tick"
+    targets = "paclab.games.speedrun.targets:write_targets"
     teams = TEAMS
     default_mazes = ("speedrun",)
     ticks_per_second = 13.5
