@@ -123,7 +123,7 @@ def test_an_edited_replay_is_saved_anew_and_says_so(cli):
     ("change", "message"),
     [
         ({"format": "agent"}, "not a replay"),
-        ({"format_version": 2}, "upgrade paclab"),
+        ({"format_version": 3}, "upgrade paclab"),
         ({"seed": -1}, "seed"),
         ({"seed": 1.5}, "seed"),
         ({"ghosts": "legacy"}, "is a ghost team of mspacman"),

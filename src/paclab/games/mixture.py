@@ -40,7 +40,7 @@ ENTRY = record(
 
 @dataclass(frozen=True)
 class Mixture:
-    """Every combination of its mazes, teams and rules is equally likely; to list one twice doubles it."""
+    """Every combination of its mazes, teams and rules is equally likely, unless listed twice."""
 
     setups: tuple[Setup, ...]
     weights: tuple[int, ...]
