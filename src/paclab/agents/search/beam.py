@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paclab.agents.dqn.agent import Dqn
-from paclab.agents.dqn.rewards import Rewards, rewarded_move
-from paclab.agents.dqn.values import DqnBrain, action_values
+from paclab.agents.dqn.rewards import rewarded_move
+from paclab.agents.dqn.values import action_values
+from paclab.agents.search.guide import Guide
+from paclab.agents.search.heuristic import HEURISTIC, bonus, outlook, power_pill_worth
 from paclab.games.board import MEMBER, SIZE
 from paclab.games.records import STATE, record
-from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS, NONE
 
@@ -28,36 +28,26 @@ LINE = record(
     state=STATE,
 )
 
+NO_END, LOSS, LEVEL_END, WIN = range(4)
+"""How a line has ended, from worst to best."""
+
 SEARCH = record(
+    heuristic=HEURISTIC,
+    root=STATE,
+    power_pill_worth="f4",
     depth="i4",  # moves in each line of the newest layer
     count="i4",  # lines in it
     loyal="i4",  # the line that still follows the former plan, or NO_LINE
-    first_score="i4",
     weight="f4",  # the discount at this depth
-    # The best line that has ended, in a win, a death or the end of the game:
-    end_depth="i4",  # 0 if none has
+    # The best line that has ended:
+    end="i4",
+    end_depth="i4",
     end_link="i4",
     end_value="f4",
-    end_tick="i4",
-    won="?",
 )
 
 
-class Heuristic(NamedTuple):
-    """What a beam prefers, beside the network's values."""
-
-    haste: float
-    """Extra weight on points in hand. A network that plays alone sees little use in being early."""
-    stage_share: float
-    """The most of a layer that may have eaten the same numbers of power pills and ghosts."""
-    place_share: float
-    """The most of a layer that may, besides, stand on one tile."""
-
-
 class Beam(NamedTuple):
-    guide: DqnBrain
-    rewards: Rewards
-    heuristic: Heuristic
     searches: np.ndarray
     """One SEARCH."""
     lines: np.ndarray
@@ -74,13 +64,10 @@ class Beam(NamedTuple):
     values: np.ndarray
 
 
-def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, heuristic: Heuristic) -> Beam:
+def new_beam(moves: int, depth: int) -> Beam:
     """Room for `depth` layers of up to `moves` simulated moves each."""
     width = moves + DIRECTIONS
     return Beam(
-        guide=guide.brain(setup),
-        rewards=guide.rewards(setup),
-        heuristic=heuristic,
         searches=np.zeros(1, SEARCH),
         lines=np.zeros((2, width), LINE),
         links=np.zeros((depth, width), np.int32),
@@ -93,16 +80,17 @@ def new_beam(guide: Dqn, setup: Setup, moves: int, depth: int, heuristic: Heuris
 
 
 @compiled
-def begin(beam: Beam, states: np.ndarray) -> None:
-    """Start a search from `states[0]`, dice and all."""
+def begin(beam: Beam, heuristic: Record, world: Record, state: Record) -> None:
+    """Start a search from this very state, dice and all."""
     search, root = beam.searches[0], beam.lines[0, 0]
-    search.depth, search.count, search.loyal, search.weight = 0, 1, 0, 1
-    search.first_score, search.end_depth, search.won = states[0].score, 0, False
-    root.earned, root.promise, root.state = 0, 0, states[0]
+    search.heuristic, search.root = heuristic, state
+    search.power_pill_worth = power_pill_worth(heuristic, world, state)
+    search.depth, search.count, search.loyal, search.weight, search.end = 0, 1, 0, 1, NO_END
+    root.earned, root.promise, root.state = 0, 0, state
 
 
 @compiled
-def deepen(beam: Beam, world: Record, moves: int, former: int) -> bool:
+def deepen(beam: Beam, guide: Guide, world: Record, moves: int, former: int) -> bool:
     """Add a layer of about `moves` simulated moves. False if the search has won or died out.
 
     `former` is the action that an earlier plan takes here, or NONE; that plan is never dropped.
@@ -121,15 +109,15 @@ def deepen(beam: Beam, world: Record, moves: int, former: int) -> bool:
 
     search.depth, search.count, search.loyal = search.depth + 1, 0, NO_LINE
     if loyal != NO_LINE and _admits(beam, world, parents[loyal].state, slots, moves):
-        _extend(beam, world, loyal, former)
+        _extend(beam, guide, world, loyal, former)
     while waiting and search.count < moves:
         parent, waiting = beam.heap[0], waiting - 1
         beam.heap[0] = beam.heap[waiting]
         _sift_down(beam.heap, parents, 0, waiting)
         if _admits(beam, world, parents[parent].state, slots, moves):
-            _extend(beam, world, parent, NONE)
-    search.weight *= beam.rewards.discount
-    return search.count > 0 and not search.won
+            _extend(beam, guide, world, parent, NONE)
+    search.weight *= guide.rewards.discount
+    return search.count > 0 and search.end != WIN
 
 
 @compiled
@@ -137,12 +125,13 @@ def best_line(beam: Beam, actions: np.ndarray) -> int:
     """Write the best line's actions. Returns how many there are."""
     search = beam.searches[0]
     depth, link = search.end_depth, search.end_link
-    if not search.won:
-        best = search.end_value if depth else -np.inf
+    if search.end != WIN:
+        has_value, best = search.end == LEVEL_END, search.end_value
         for line in range(search.count):
             promise = beam.lines[search.depth % 2, line].promise
-            if promise > best or depth == 0:
-                best, depth, link = promise, search.depth, beam.links[search.depth - 1, line]
+            if promise > best or not has_value:
+                has_value, best = True, promise
+                depth, link = search.depth, beam.links[search.depth - 1, line]
     for move in range(depth - 1, -1, -1):
         parent, actions[move] = divmod(link, DIRECTIONS)
         if move:
@@ -176,11 +165,12 @@ def _mix(mixed: np.uint64, number: int) -> np.uint64:
 @inlined
 def _admits(beam: Beam, world: Record, state: Record, slots: int, moves: int) -> bool:
     """Whether a line is neither a twin of one already extended nor one too many of its kind."""
+    heuristic = beam.searches[0].heuristic
     stage = state.power_pills_eaten % STAGES, state.ghosts_eaten % STAGES
     place = _place(state) % np.uint64(slots)
-    if beam.stages[stage] > beam.heuristic.stage_share * moves:
+    if beam.stages[stage] > heuristic.stage_share * moves:
         return False
-    if beam.places[place] > beam.heuristic.place_share * moves:
+    if beam.places[place] > heuristic.place_share * moves:
         return False
     mark = fingerprint(world, state)
     if beam.seen[mark % np.uint64(slots)] == mark:
@@ -193,22 +183,30 @@ def _admits(beam: Beam, world: Record, state: Record, slots: int, moves: int) ->
 
 
 @compiled
-def _extend(beam: Beam, world: Record, parent: int, former: int) -> None:
+def _extend(beam: Beam, guide: Guide, world: Record, parent: int, former: int) -> None:
     search = beam.searches[0]
-    origin = beam.lines[(search.depth - 1) % 2, parent]
+    heuristic, origin = search.heuristic, beam.lines[(search.depth - 1) % 2, parent]
     options = world.exits[origin.state.pacman.node]
-    action_values(beam.guide, world, origin.state, options, beam.values)
+    if heuristic.guide:
+        action_values(guide.brain, world, origin.state, options, beam.values)
     for n in range(SIZE[options]):
         action, line = MEMBER[options, n], beam.lines[search.depth % 2, search.count]
         line.state = origin.state
-        reward, discount = rewarded_move(beam.rewards, world, line.state, action)
+        state, link = line.state, parent * DIRECTIONS + action
+        reward, discount = rewarded_move(guide.rewards, world, state, action)
+        end = _end_of(world, search.root, state)
         line.earned = origin.earned + search.weight * reward
-        line.promise = origin.earned + search.weight * beam.values[action]
-        line.promise += beam.heuristic.haste * (line.state.score - search.first_score)
-        link = parent * DIRECTIONS + action
-        if discount == 0:
-            _note_end(search, line, link)
+        if end != LOSS:
+            line.earned += search.weight * bonus(heuristic, world, origin.state, state)
+        line.promise = line.earned + heuristic.haste * (state.score - search.root.score)
+        if heuristic.guide and discount:
+            line.promise += search.weight * heuristic.guide * (beam.values[action] - reward)
+        if end != NO_END:
+            _note_end(search, end, line, link)
             continue
+        line.promise += search.weight * (
+            search.power_pill_worth * state.power_pills_left + outlook(heuristic, world, state)
+        )
         if action == former:
             search.loyal = search.count
         beam.links[search.depth - 1, search.count] = link
@@ -216,15 +214,30 @@ def _extend(beam: Beam, world: Record, parent: int, former: int) -> None:
 
 
 @inlined
-def _note_end(search: Record, line: Record, link: int) -> None:
-    """Any win beats any other end, and a sooner win a later one."""
-    if line.state.won:
-        is_better = not search.won or line.state.tick < search.end_tick
-    else:
-        is_better = not search.won and (search.end_depth == 0 or line.earned > search.end_value)
-    if is_better:
-        search.end_depth, search.end_link, search.end_value = search.depth, link, line.earned
-        search.end_tick, search.won = line.state.tick, line.state.won
+def _end_of(world: Record, root: Record, state: Record) -> int:
+    if state.won:
+        return WIN
+    if state.deaths > root.deaths or (state.over and world.can_be_won):
+        return LOSS
+    if state.level == root.level and not state.over:
+        return NO_END
+    # With only pills left to gain, values that are a little too high must not put off the end.
+    is_cleared = state.pills_eaten - root.pills_eaten == root.pills_left
+    has_more_to_gain = root.power_pills_left > 0
+    for number in range(world.ghost_count):
+        has_more_to_gain |= root.ghosts[number].edible > 0
+    return WIN if is_cleared and not has_more_to_gain else LEVEL_END
+
+
+@inlined
+def _note_end(search: Record, end: int, line: Record, link: int) -> None:
+    """A sooner win is better, and a later loss."""
+    value = line.promise + search.heuristic.level
+    if end != LEVEL_END:
+        value = line.state.tick if end == LOSS else -line.state.tick
+    if end > search.end or (end == search.end and value > search.end_value):
+        search.end, search.end_value = end, value
+        search.end_depth, search.end_link = search.depth, link
 
 
 @inlined

@@ -1,5 +1,9 @@
 """What a beam prefers, beside its guide's values: terms that hold on any maze."""
 
+from dataclasses import astuple, dataclass, fields
+
+import numpy as np
+
 from paclab.games.board import MEMBER, SIZE, distance, has_pill, nearest_pill
 from paclab.games.facts import ticks_left
 from paclab.games.records import NO_TILE, record
@@ -8,21 +12,41 @@ from paclab.games.teams.minimax_tree import points_in_reach
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.maze import TILE
 
-HEURISTIC = record(  # weights are in the units of the guide's rewards
-    guide="f4",  # of the guide's values; at 0 its network is not run
-    haste="f4",  # further weight on points in hand, as a guide sees little use in being early
-    pill="f4",  # for each pill eaten
-    pill_group="f4",  # for each separate group of pills fewer
-    pill_distance="f4",  # against each tile to the nearest pill
-    power_pill="f4",  # for each one kept, while there is time to use it
-    prey="f4",  # of the points that edible ghosts may still pay
-    cramped="f4",  # against each move with no room, and no power pill within it
-    room="f4",  # the tiles that she must be able to reach ahead of the ghosts, to have room
-    level="f4",  # for ending the level
-    stage_share="f4",  # the most of a layer with the same numbers of power pills and ghosts eaten
-    place_share="f4",  # the most of a layer that may, besides, stand on one tile
-    maps="i8",  # the address of a CORRIDOR_MAPS
-)
+
+@dataclass(frozen=True)
+class Heuristic:
+    """Weights, in the units of the guide's rewards."""
+
+    guide: float = 1.0
+    """Of the guide's values. At 0 its network is not run."""
+    haste: float = 0.0
+    """Further weight on points in hand, as a guide sees little use in being early."""
+    pill: float = 0.0
+    pill_group: float = 0.0
+    """For each separate group of pills fewer."""
+    pill_distance: float = 0.0
+    """Against each tile to the nearest pill."""
+    power_pill: float = 0.0
+    """For each one that is kept, while there is time to use it."""
+    prey: float = 0.0
+    """Of the points that edible ghosts may still pay."""
+    cramped: float = 0.0
+    """Against each move after which she has no room, and no power pill within it."""
+    room: float = 1.0
+    """The tiles that she must be able to reach ahead of the ghosts, to have room."""
+    level: float = 0.0
+    """For ending the level."""
+    stage_share: float = 1.0
+    """The most of a layer that may have eaten the same numbers of power pills and ghosts."""
+    place_share: float = 0.1
+    """The most of a layer that may, besides, stand on one tile."""
+
+    def record(self, maps: int = 0) -> Record:
+        """`maps` is the address of a CORRIDOR_MAPS, which only `cramped` needs."""
+        return np.array([(*astuple(self), maps)], HEURISTIC)[0]
+
+
+HEURISTIC = record(**{field.name: "f4" for field in fields(Heuristic)}, maps="i8")
 
 TILES_PER_PILL = 1.6
 """About what a tour of the pills takes, with its ways back."""

@@ -1,48 +1,58 @@
-"""How likely a move is to be fatal: the share of sampled futures that leave no way out."""
-
-from typing import NamedTuple
+"""How likely a move is to be fatal: in sampled futures, or if the ghosts do their worst."""
 
 import numpy as np
 
 from paclab.games import engine
 from paclab.games.board import MEMBER, REVERSE, onward_exits
-from paclab.games.records import DICE, STATE
+from paclab.games.records import DICE, STATE, record
+from paclab.games.teams.minimax_tree import DEAD, PLAYER, deepen, new_tree, set_root
 from paclab.jit import Record, compiled, inlined
+from paclab.jit.pointers import stack_record
 
+MAX_HORIZON = 100
+CRAMPED_RISK = 0.1
+"""Of a move after which the ghosts can leave her no room at all, though no death is in sight."""
 TRIES_PER_MOVE = 12
 """A search that needs more tries than this for each move of the horizon has found no way out."""
 
 
-class Lookout(NamedTuple):
-    futures: int
-    states: np.ndarray
-    """The line in hand, one state a move, up to the horizon."""
-    untried: np.ndarray
-    """The directions still to try from each of them."""
-    dice: np.ndarray
-    """One DICE, so that each direction can be tried in the same futures."""
-
-
-def new_lookout(futures: int, horizon: int) -> Lookout:
-    states = np.zeros(horizon + 1, STATE)
-    return Lookout(futures, states, np.zeros(len(states), np.int64), np.zeros(1, DICE))
+_new_line = stack_record(
+    record(
+        dice=DICE,
+        states=(STATE, (MAX_HORIZON + 1,)),  # one a move
+        untried=("i8", (MAX_HORIZON + 1,)),  # the directions still to try from each
+    )
+)
 
 
 @compiled
-def risk(lookout: Lookout, world: Record, state: Record, action: int, bits: np.uint64) -> float:
-    """The share of futures in which the action is fatal. The same `bits` give the same futures."""
-    dice, fatal = lookout.dice[0], 0
-    dice.bits = bits
-    for _ in range(lookout.futures):
-        engine.imagine(lookout.states, 0, state, dice)
-        fatal += not _has_way_out(lookout, world, action)
-    return fatal / max(lookout.futures, 1)
+def sampled_risk(
+    world: Record, state: Record, action: int, futures: int, horizon: int, bits: np.uint64
+) -> float:
+    """The share of futures that leave no way out. The same `bits` give the same futures."""
+    line, fatal = _new_line(), 0
+    line.dice.bits = bits
+    for _ in range(futures):
+        engine.imagine(line.states, 0, state, line.dice)
+        line.states[0].calm = False
+        fatal += not _has_way_out(line.states[: horizon + 1], line.untried, world, action)
+    return fatal / max(futures, 1)
+
+
+@compiled
+def worst_risk(
+    evaluation: Record, world: Record, state: Record, action: int, steps: int, dice: Record
+) -> float:
+    """1 if the ghosts can force a death, as far as alpha-beta sees. A value of 1 is room enough."""
+    tree = new_tree()
+    set_root(tree, world, state, dice, steps)
+    value, _ = deepen(tree, evaluation, world, PLAYER, 1 << action, (-np.inf, 1.0))
+    return 1.0 if value < DEAD / 2 else CRAMPED_RISK * max(1 - value, 0.0)
 
 
 @inlined
-def _has_way_out(lookout: Lookout, world: Record, first: int) -> bool:
+def _has_way_out(states: np.ndarray, untried: np.ndarray, world: Record, first: int) -> bool:
     """Search depth-first for a line that is alive at the horizon."""
-    states, untried = lookout.states, lookout.untried
     depth, untried[0] = 0, 1 << first
     for _ in range(TRIES_PER_MOVE * len(states)):
         while untried[depth] == 0:

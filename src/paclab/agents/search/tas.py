@@ -7,7 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from paclab.agents.dqn.agent import Dqn
-from paclab.agents.search.beam import Heuristic, begin, best_line, deepen, new_beam
+from paclab.agents.search.beam import WIN, begin, best_line, deepen, new_beam
+from paclab.agents.search.guide import Guide, must_clear
+from paclab.agents.search.heuristic import Heuristic
+from paclab.agents.search.tactics import CLEARING
 from paclab.games.game import Game, states_of
 from paclab.jit import work_seconds
 from paclab.mazes.directions import NONE
@@ -17,7 +20,11 @@ SCOUT_MOVES = 400
 MAX_MOVES = 150_000
 MAX_LINKS = 50_000_000
 MAX_DEPTH = 20_000
-HEURISTICS = (Heuristic(0.3, 0.5, 0.02), Heuristic(1.5, 0.4, 0.01), Heuristic(0.0, 0.25, 0.004))
+HEURISTICS = (
+    Heuristic(haste=0.3, stage_share=0.5, place_share=0.02),
+    Heuristic(haste=1.5, stage_share=0.4, place_share=0.01),
+    Heuristic(haste=0.0, stage_share=0.25, place_share=0.004),
+)
 """Beams that differ find faster wins than one beam with all the time."""
 PLANNED_SHARE = 0.97
 """Of the time that is allowed."""
@@ -36,8 +43,9 @@ class TasSearch:
 
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the time that is used. The first pass always finishes."""
-        yield from self._pass(self.guides[0], HEURISTICS[0], SCOUT_MOVES, math.inf)
-        passes = list(itertools.product(HEURISTICS, self.guides))
+        heuristics = (CLEARING.heuristic,) * must_clear(self.start.setup) + HEURISTICS
+        yield from self._pass(self.guides[0], heuristics[0], SCOUT_MOVES, math.inf)
+        passes = list(itertools.product(heuristics, self.guides))
         for done, (heuristic, guide) in enumerate(passes):
             left = PLANNED_SHARE * self.seconds - self._spent
             deadline = self._spent + left / (len(passes) - done)
@@ -50,18 +58,19 @@ class TasSearch:
         self, guide: Dqn, heuristic: Heuristic, widest: int, deadline: float
     ) -> Iterator[float]:
         setup, clock = self.start.setup, work_seconds()
-        beam = new_beam(guide, setup, widest, self._depth, heuristic)
+        beam = new_beam(widest, self._depth)
+        compiled_guide = Guide.of(guide, setup)
         search, world = beam.searches[0], setup.worlds[0]
-        begin(beam, states_of(self.start))
+        begin(beam, heuristic.record(), world, states_of(self.start)[0])
         for layers_left in range(self._depth, 0, -1):
             moves = int(min(self._affordable(deadline, layers_left), widest))
-            goes_on = moves > 0 and deepen(beam, world, moves, NONE)
+            goes_on = moves > 0 and deepen(beam, compiled_guide, world, moves, NONE)
             self._simulated += int(search["count"])
             self._spent, clock = self._spent + work_seconds() - clock, work_seconds()
             if not goes_on:
                 break
             yield min(self._spent / self.seconds, 1)
-        if search["won"]:
+        if search["end"] == WIN:
             line = np.zeros(self._depth, np.int8)
             self._depth = best_line(beam, line)
             self._keep_if_faster(line[: self._depth].tolist())

@@ -1,0 +1,58 @@
+"""Values of moves against ghosts that draw lots: the mean of the guide's play in many futures."""
+
+import numpy as np
+
+from paclab.agents.dqn.rewards import rewarded_move
+from paclab.agents.dqn.values import action_values
+from paclab.agents.search.guide import Guide
+from paclab.games import engine
+from paclab.games.board import MEMBER, SIZE, distance, has_pill
+from paclab.games.records import DICE, STATE, record
+from paclab.jit import Record, compiled, inlined
+from paclab.jit.pointers import stack_record
+from paclab.mazes.directions import DIRECTIONS
+from paclab.mazes.maze import TILE
+
+_new_rollout = stack_record(record(dice=DICE, states=(STATE, (1,)), values=("f4", (DIRECTIONS,))))
+
+
+@inlined
+def ghosts_are_at_stake(world: Record, state: Record) -> bool:
+    """Whether one is edible, or a power pill a move away. Elsewhere sampling adds only noise."""
+    maze, found = world.mazes[state.maze], False
+    for number in range(world.ghost_count):
+        found |= state.ghosts[number].edible > 0
+    for site in maze.power_pills[: maze.power_pill_count]:
+        is_near = distance(world, site, state.pacman.node) * world.node_length <= TILE
+        found |= is_near and has_pill(world, state, site)
+    return found
+
+
+@compiled
+def mean_values(
+    guide: Guide,
+    world: Record,
+    state: Record,
+    futures: int,
+    depth: int,
+    bits: np.uint64,
+    values: np.ndarray,
+) -> None:
+    """Write each open direction's value. All are tried in the same futures."""
+    rollout, exits = _new_rollout(), world.exits[state.pacman.node]
+    future = rollout.states[0]
+    for n in range(SIZE[exits]):
+        rollout.dice.bits, total = bits, 0.0
+        for _ in range(futures):
+            engine.imagine(rollout.states, 0, state, rollout.dice)
+            action, weight = int(MEMBER[exits, n]), 1.0
+            for _ in range(depth):
+                reward, discount = rewarded_move(guide.rewards, world, future, action)
+                total, weight = total + weight * reward, weight * discount
+                if weight == 0:
+                    break
+                options = world.exits[future.pacman.node]
+                action = action_values(guide.brain, world, future, options, rollout.values)
+            if weight:
+                total += weight * rollout.values[action]
+        values[MEMBER[exits, n]] = total / futures

@@ -1,0 +1,62 @@
+"""How `champion` searches in each kind of game. The settings that a user gives are laid over it."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from paclab.agents.search.heuristic import HEURISTIC, Heuristic
+from paclab.agents.search.settings import ChampionSettings
+from paclab.games.records import record
+
+
+@dataclass(frozen=True)
+class Tactics:
+    heuristic: Heuristic
+    budget: int
+    depth: int
+    commitment: int
+    futures: int = 32
+    horizon: int = 14
+    death_cost: float = 10_000.0
+    worst_case_steps: int = 0
+    """Of the alpha-beta search with which each move is checked, if the ghosts are unknown."""
+    rollouts: int = 0
+    """Futures over which moves are averaged while ghosts are at stake, in place of a plan."""
+    rollout_depth: int = 0
+
+    def under(self, settings: ChampionSettings) -> "Tactics":
+        return replace(self, **settings.model_dump(exclude_none=True, exclude={"guide"}))
+
+    def as_record(self, maps: int) -> tuple[Any, ...]:
+        return self.heuristic.record(maps), *(getattr(self, name) for name in _NUMBERS)
+
+
+_NUMBERS = {field.name: field.type for field in fields(Tactics) if field.type is not Heuristic}
+TACTICS = record(heuristic=HEURISTIC, **_NUMBERS)
+
+RACING = Tactics(Heuristic(haste=0.3), budget=10_000, depth=50, commitment=8)
+"""To a goal in points."""
+
+SCORING = Tactics(Heuristic(), budget=600, depth=20, commitment=6)
+"""For points, against ghosts that mostly follow a script."""
+
+CLEARING = Tactics(
+    Heuristic(guide=0, pill=10, pill_group=30, pill_distance=4, power_pill=-40, level=10_000),
+    budget=4000,
+    depth=40,
+    commitment=4,
+)
+"""When only the pills matter. It needs no network, so no maze is strange to it."""
+
+AVERAGING = Tactics(Heuristic(), budget=1, depth=1, commitment=1, rollouts=16, rollout_depth=8)
+"""Against `random` ghosts, where one sampled future says less than the guide's values."""
+
+EVADING = Tactics(
+    Heuristic(cramped=50, room=15),
+    budget=1500,
+    depth=40,
+    commitment=8,
+    futures=4,
+    horizon=20,
+    worst_case_steps=300,
+)
+"""Against ghosts that hunt as a team."""
