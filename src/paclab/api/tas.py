@@ -39,6 +39,8 @@ def tas(
     setup = Setup.of(**options)
     if not setup.rules.can_be_won:
         raise PaclabError(f"tas searches for the fastest win, and {setup.game} has none")
+    if setup.team.outside:
+        raise PaclabError(f"tas must foresee the ghosts, and no search may call {setup.ghosts}")
     check_seconds(seconds)
     if out is not None:
         check_free(out, overwrite)

@@ -14,10 +14,11 @@ from paclab.agents.brain import CompiledAgent, policy
 from paclab.agents.exploration import greedy
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE, any_of, holds, onward_exits
-from paclab.games.records import SPEEDRUN, STATE, record
+from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS
+from paclab.rewards.reward import Weights, rewarded_step
 from paclab.settings import Settings
 
 ROOT = UNEXPANDED = 0
@@ -42,7 +43,8 @@ class MctsBrain(NamedTuple):
     depth: int
     exploration: float
     discount: float
-    death_cost: float
+    rewards: np.ndarray
+    """One REWARD."""
     nodes: np.ndarray
     path: np.ndarray
     futures: np.ndarray
@@ -53,8 +55,10 @@ class Mcts(CompiledAgent):
     settings_class = MctsSettings
 
     def brain(self, setup: Setup) -> MctsBrain:
+        loss = -self.settings.death_cost
         return MctsBrain(
-            **self.settings.as_dict(),
+            **self.settings.model_dump(exclude={"death_cost"}),
+            rewards=Weights(point=1, death=loss, defeat=loss).records(setup),
             # Every simulation takes a move at least and adds a node at most.
             nodes=np.zeros(self.settings.budget + DIRECTIONS + 1, NODE),
             path=np.zeros(self.settings.depth + 1, np.int32),
@@ -95,13 +99,9 @@ def _simulate(brain: MctsBrain, world: Record, future: Record, dice: Record) -> 
             length += 1
         else:
             action = any_of(options, dice)
-        score = future.score
-        engine.move(world, future, action)
-        outcome += weight * (future.score - score)
+        outcome += weight * rewarded_step(brain.rewards[0], world, future, action, True)
         weight *= brain.discount
         moves += 1
-    if future.deaths > deaths or (world.game == SPEEDRUN and future.over and not future.won):
-        outcome -= weight * brain.death_cost
     for node in path[:length]:
         nodes[node].visits += 1
         nodes[node].total += outcome
