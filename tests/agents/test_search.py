@@ -10,7 +10,7 @@ import pytest
 import paclab
 from paclab import Action, Game, PaclabError
 from paclab.agents.loading import SHIPPED, built_in_names
-from paclab.agents.search.safety import new_lookout, risk
+from paclab.agents.search.safety import sampled_risk
 from paclab.games.game import states_of
 from paclab.runs.match import Match
 
@@ -61,8 +61,8 @@ def test_search_beats_what_it_builds_on():
 
 def test_risk_sees_a_trap_that_is_several_moves_off():
     game = Game("speedrun", maze=DEAD_END, rules={"scatter_time": 1, "mode_spread": 0})
-    world, state, lookout = game.setup.worlds[0], states_of(game)[0], new_lookout(4, 14)
-    risks = {a: risk(lookout, world, state, int(a), np.uint64(1)) for a in game.legal_actions}
+    world, state, bits = game.setup.worlds[0], states_of(game)[0], np.uint64(1)
+    risks = {a: sampled_risk(world, state, int(a), 4, 14, bits) for a in game.legal_actions}
     assert risks == {Action.RIGHT: 0, Action.DOWN: 1, Action.LEFT: 1}
 
 

@@ -53,7 +53,7 @@ def tas(
     if search.best:
         replay = Replay.record(setup, seed, index, search.best, player="tas", aids=[Aid.SEARCH])
         if out is not None:
-            replay.save(out)
+            replay.save(out, overwrite)
         return replay
     if interrupted.is_set():
         raise KeyboardInterrupt
