@@ -24,6 +24,7 @@ KINDS = {
     "random-turns": Kind("baselines:RandomTurns", "any open direction at junctions and corners"),
     "random-forward": Kind("baselines:RandomForward", "any open direction but back"),
     "nearest-pill": Kind("baselines:NearestPill", "heads for the nearest pill, blind to ghosts"),
+    "starter": Kind("baselines:Starter", "the competition's sample bot: flees, hunts, eats"),
     "table": Kind("cases:Table", "Q-learning on exact states, from the thesis", learns=True),
     "cbr": Kind("cases:Cbr", "case-based Q-learning, from the thesis", learns=True),
     "neural": Kind("neural:Neural", "the speedrun paper's neural Q-learning", learns=True),

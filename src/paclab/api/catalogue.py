@@ -6,6 +6,7 @@ from paclab.agents.loading import built_in_names
 from paclab.agents.registry import KINDS, LEARNERS, agent_class
 from paclab.errors import pick
 from paclab.games.setup import GAMES, Setup
+from paclab.games.teams.registry import team_names
 from paclab.mazes.builtin import MAZE_NAMES
 from paclab.settings import Settings
 
@@ -20,7 +21,7 @@ BOUNDS = {
 def overview() -> dict[str, Any]:
     return {
         "games": {
-            name: {"ghosts": list(rules.teams), "mazes": list(rules.default_mazes)}
+            name: {"ghosts": list(team_names(name)), "mazes": list(rules.default_mazes)}
             for name, rules in GAMES.items()
         },
         "mazes": list(MAZE_NAMES),
