@@ -68,7 +68,7 @@ TO_TILE = np.array(
 """[heading, the coordinate that it changes]: pixels to the next tile; 0 on one."""
 
 
-def _points_ahead(exact: np.ndarray, signs: Sequence[int], look: int) -> np.ndarray:
+def points_ahead(exact: np.ndarray, signs: Sequence[int], look: int) -> np.ndarray:
     """[heading, pixel]: the next quarter tile that way, or the next tile if it is so near."""
     table = np.zeros((DIRECTIONS, len(exact)), np.uint8)
     for heading, sign in enumerate(signs[:DIRECTIONS]):
@@ -77,8 +77,8 @@ def _points_ahead(exact: np.ndarray, signs: Sequence[int], look: int) -> np.ndar
     return np.where(table > _LAST_X, 0, table)
 
 
-GHOST_X, GHOST_Y = _points_ahead(EXACT_X, DX, 0), _points_ahead(EXACT_Y, DY, 0)
-PLAYER_X, PLAYER_Y = _points_ahead(EXACT_X, DX, LOOK_ACROSS), _points_ahead(EXACT_Y, DY, LOOK_DOWN)
+GHOST_X, GHOST_Y = points_ahead(EXACT_X, DX, 0), points_ahead(EXACT_Y, DY, 0)
+PLAYER_X, PLAYER_Y = points_ahead(EXACT_X, DX, LOOK_ACROSS), points_ahead(EXACT_Y, DY, LOOK_DOWN)
 
 
 def _point(x: int, y: int) -> Point:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paclab.games.records import RAM_BYTES
+from paclab.games.records import RAM_BYTES, record
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import record_at
 
@@ -79,14 +79,30 @@ SPARE_LIVES, FRUIT_KIND, FRUIT_KIND_SHIFT = 0x0F, 0x70, 4
 BYTE = 0xFF
 EXTRA_LIFE_SCORE = 10_000
 _DECIMAL = np.array([10 * (byte >> 4) + (byte & 0xF) for byte in range(256)], np.int16)
+_BIT_COUNTS = np.bitwise_count(np.arange(256)).astype(np.int8)
 _DIGITS = np.array([number // 10 << 4 | number % 10 for number in range(100)], np.uint8)
-_ram_at = record_at(RAM)
+_ram_at, _bytes_at = record_at(RAM), record_at(record(bytes=("u1", (RAM_BYTES,))))
+_GHOSTS_ADDRESS = _FIELDS["ghosts"][0]
 
 
 @inlined
 def ram_of(state: Record) -> Record:
     """A state's bytes as a RAM."""
     return _ram_at(np.int64(state.ram.ctypes.data))
+
+
+@inlined
+def is_same(ram: Record, other: Record) -> bool:
+    one, two = _bytes_at(address_of(ram)).bytes, _bytes_at(address_of(other)).bytes
+    differences = 0
+    for address in range(RAM_BYTES):
+        differences |= one[address] ^ two[address]
+    return differences == 0
+
+
+@inlined
+def address_of(ram: Record) -> int:
+    return np.int64(ram.ghosts.ctypes.data) - _GHOSTS_ADDRESS
 
 
 @inlined
@@ -103,6 +119,11 @@ def y_of(ram: Record, actor: int) -> int:
 @inlined
 def fruit_kind(ram: Record) -> int:
     return (ram.status & FRUIT_KIND) >> FRUIT_KIND_SHIFT
+
+
+@inlined
+def power_pills_left(ram: Record) -> int:
+    return _BIT_COUNTS[ram.power_pills]
 
 
 @inlined

@@ -33,10 +33,11 @@ from paclab.games.atari.memory import (
     SPARE_LIVES,
     WANDERING,
     fruit_kind,
+    power_pills_left,
     score_of,
 )
 from paclab.games.atari.player import WISH, frames_of_power
-from paclab.games.board import SIZE, distance, end_game, has_pill, holds
+from paclab.games.board import distance, end_game, has_pill, holds
 from paclab.games.records import DIED, NO_TILE, OUT_OF_TIME, WORD_BITS
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import LEFT, NONE
@@ -44,19 +45,18 @@ from paclab.mazes.directions import LEFT, NONE
 # Rough numbers of frames, for how long a ghost will be away.
 FRAMES_A_NODE, LAP_FRAMES, DOOR_FRAMES = 3, 80, 20
 LONGEST_AWAY_FRAMES = 5 * LAP_FRAMES
-_PILL_SHIFT = 2
 
 
 @compiled
-def mirror(world: Record, state: Record, before: Record, ram: Record, joystick: int) -> None:
-    """Count a tick that took the RAM from `before` to `ram`, with this position asked for."""
+def mirror(world: Record, state: Record, before: Record, ram: Record) -> None:
+    """Count a tick that took the RAM from `before` to `ram`."""
     is_new_level = ram.eaten < before.eaten
     state.tick += 1
     state.level += is_new_level
     state.level_tick = 0 if is_new_level else state.level_tick + 1
     state.deaths += _is_dying(ram) and not _is_dying(before)
     if ram.eaten > before.eaten:
-        power_pills = SIZE[(before.power_pills ^ ram.power_pills) >> _PILL_SHIFT]
+        power_pills = power_pills_left(before) - power_pills_left(ram)
         state.power_pills_eaten += power_pills
         state.pills_eaten += ram.eaten - before.eaten - power_pills
     if ram.pause != before.pause:
@@ -67,9 +67,7 @@ def mirror(world: Record, state: Record, before: Record, ram: Record, joystick: 
     describe(world, state, ram, ram.eaten != before.eaten)
     is_placed = ram.pause < CLEARED <= before.pause != NO_PAUSE
     has_come = state.pacman.node != node and world.tile[state.pacman.node] != NO_TILE
-    is_stopped = ram.pause == NO_PAUSE and _is_stopped(ram, joystick)
-    if is_stopped:
-        state.pacman.heading = NONE
+    is_stopped = state.pacman.heading == NONE
     state.arrived = (is_placed or has_come or is_stopped) and not CLEARED <= ram.pause <= DYING_END
     if is_over(ram):
         end_game(state, DIED)
@@ -88,6 +86,8 @@ def describe(world: Record, state: Record, ram: Record, has_eaten: bool) -> None
     state.multiplier = 1 << (ram.power >> CHAIN_SHIFT)
     x, y = mazes.PLAYER_X[heading, ram.x[PLAYER]], mazes.PLAYER_Y[heading, ram.y[PLAYER]]
     state.pacman.node, state.pacman.heading = nodes[y, x], heading
+    if ram.pause == NO_PAUSE and _is_stopped(ram, state.joystick):
+        state.pacman.heading = NONE
     if has_eaten or state.pacman.node != former:
         _describe_pills(world, state, ram)
     for number in range(GHOSTS):
@@ -116,7 +116,7 @@ def _describe_pills(world: Record, state: Record, ram: Record) -> None:
         word, bit = divmod(world.tile[node], WORD_BITS)
         state.pills[word] ^= np.uint64(1) << np.uint64(bit)
         left -= 1
-    state.power_pills_left = SIZE[ram.power_pills >> _PILL_SHIFT]
+    state.power_pills_left = power_pills_left(ram)
     state.pills_left = left - state.power_pills_left
 
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from paclab.errors import PaclabError
 from paclab.games.atari import fruit, grid, mazes, memory
 from paclab.games.atari.frame import BEST_FRUIT, LIVES
 from paclab.games.atari.memory import GHOSTS, RAM
-from paclab.games.atari.mirror import LONGEST_AWAY_FRAMES
+from paclab.games.atari.mirror import LONGEST_AWAY_FRAMES, describe
 from paclab.games.atari.player import LATE_POWER, LONGEST_POWER, POSITIONS
 from paclab.games.records import ATARI, MAX_LEVELS
 from paclab.games.rules import Rules
@@ -80,12 +81,22 @@ class AtariRules(Rules):
         rams = state["ram"].copy().view(RAM)
         return bool(is_held and is_in_game(rams) and rams["maze"][0] == state["maze"])
 
+    def mirror_ram(self, worlds: np.ndarray, states: np.ndarray) -> None:
+        if not is_in_game(states["ram"][0].copy().view(RAM)):
+            raise PaclabError("its `ram` is not that of a game in progress")
+        _describe(worlds, states)
+
     def places(self, states: np.ndarray) -> np.ndarray:
         """[state, actor, 2]: exactly where the player, the ghosts and the fruit are, in tiles."""
         rams = np.ascontiguousarray(states["ram"]).view(RAM)[:, 0]
         actors = [memory.PLAYER, *range(GHOSTS), memory.FRUIT]
         x, y = mazes.EXACT_X[rams["x"][:, actors]], mazes.EXACT_Y[rams["y"][:, actors]]
         return np.stack([x, y], axis=-1) / TILE
+
+
+@compiled
+def _describe(worlds: np.ndarray, states: np.ndarray) -> None:
+    describe(worlds[0], states[0], memory.ram_of(states[0]), True)
 
 
 @compiled

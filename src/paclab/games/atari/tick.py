@@ -44,7 +44,7 @@ def tick(world: Record, state: Record, action: int) -> None:
     if frames:
         state.joystick = joystick
         run_frames(ram, joystick, frames)
-    mirror(world, state, before.ram, ram, joystick)
+    mirror(world, state, before.ram, ram)
 
 
 @inlined
