@@ -46,7 +46,7 @@ def worst_risk(
     """1 if the ghosts can force a death, as far as alpha-beta sees. A value of 1 is room enough."""
     tree = new_tree()
     set_root(tree, world, state, dice, steps)
-    value, _ = deepen(tree, evaluation, world, PLAYER, 1 << action, (-np.inf, 1.0))
+    value, _ = deepen(tree, evaluation, world, PLAYER, 1 << action, action, (-np.inf, 1.0))
     return 1.0 if value < DEAD / 2 else CRAMPED_RISK * max(1 - value, 0.0)
 
 

@@ -1,16 +1,20 @@
-"""`minimax`: the ghosts look ahead with alpha-beta, deeper and deeper until their steps run out."""
+"""`minimax`: the ghosts look ahead with alpha-beta, deeper and deeper until their steps run out.
+
+The search expects the player's best reply, which many turns allow alike. So `territory`'s turn
+stands unless another is clearly better.
+"""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paclab.games.board import MEMBER, SIZE
+from paclab.games.board import SIZE
 from paclab.games.engine import team_tables
 from paclab.games.records import record
 from paclab.games.teams.corridors import corridor_maps_at, map_corridors
 from paclab.games.teams.minimax_tree import EVALUATION, deepen, new_tree, set_root
 from paclab.games.teams.team import DECIDE, Team, TeamCode
-from paclab.games.teams.territory import turns_to_consider
+from paclab.games.teams.territory import POWER_PILL_AREA, choose_turns, turns_to_consider
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import record_at
 from paclab.mazes.directions import NONE
@@ -28,8 +32,10 @@ WEIGHTS = {
     "area": 30.0,
     "power_pill_in_reach": 200.0,
     "power_pill_left": 250.0,
-    "prey": 1.0,
+    "prey": 2.0,
     "ghost_distance": 0.3,
+    "margin": 400.0,
+    "fleeing_margin": 10.0,
 }
 
 TABLES = record(evaluation=EVALUATION, steps="i8")
@@ -51,19 +57,18 @@ class Minimax(Team):
 @compiled
 def _decide(world: Record, state: Record) -> None:
     tables, tree, team = _tables_at(team_tables(world, state)), new_tree(), state.team
+    choose_turns(corridor_maps_at(tables.evaluation.maps), world, state, POWER_PILL_AREA, 0.0)
     for number in range(world.ghost_count):
-        if not team.options[number]:
-            continue
         options = turns_to_consider(world, state, number)
-        team.requests[number] = MEMBER[options, 0]
         if SIZE[options] > 1:
             set_root(tree, world, state, team.dice, _steps(tables, world, state, number))
-            root = tree.frames[0]
+            root, favourite = tree.frames[0], int(team.requests[number])
             for earlier in range(number):
                 root.state.team.requests[earlier] = team.requests[earlier]
             root.action = NONE if state.arrived else state.pacman.heading
-            _, turn = deepen(tree, tables.evaluation, world, number, options, (-np.inf, np.inf))
-            team.requests[number] = turn
+            _, team.requests[number] = deepen(
+                tree, tables.evaluation, world, number, options, favourite, (-np.inf, np.inf)
+            )
 
 
 @inlined

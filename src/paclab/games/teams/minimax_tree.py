@@ -41,6 +41,8 @@ EVALUATION = record(  # what each feature of a position is worth
     power_pill_left="f8",
     prey="f8",  # the points for edible ghosts that she may still catch
     ghost_distance="f8",  # in quarter tiles, for each dangerous ghost
+    margin="f8",  # by which a ghost's turn at the root must beat the favourite
+    fleeing_margin="f8",  # the same, if the ghost is edible
 )
 
 FRAME = record(
@@ -87,13 +89,14 @@ def deepen(
     world: Record,
     mover: int,
     options: int,
+    favourite: int,
     window: tuple[float, float],
 ) -> tuple[float, int]:
     """The root's value and `mover`'s best option, from the deepest search that its steps allow."""
-    value, choice = 0.0, int(MEMBER[options, 0])
+    value, choice = 0.0, favourite
     for horizon in range(DEEPENING, MAX_HORIZON, DEEPENING):
         ticks = int(horizon / world.pace)
-        deeper = _search(tree, evaluation, world, mover, options, ticks, window)
+        deeper = _search(tree, evaluation, world, mover, options, favourite, ticks, window)
         if deeper == UNKNOWN:
             break
         value, choice = deeper, int(tree.frames[0].choice)
@@ -109,6 +112,7 @@ def _search(
     world: Record,
     mover: int,
     options: int,
+    favourite: int,
     ticks: int,
     window: tuple[float, float],
 ) -> float:
@@ -116,6 +120,7 @@ def _search(
     root = frames[0]
     root.alpha, root.beta = window
     _open(root, mover, options)
+    tree.hints[root.hint] = favourite
     while tree.steps > 0:
         frame = frames[depth]
         if frame.untried and frame.alpha < frame.beta:
@@ -130,6 +135,9 @@ def _search(
             if depth == 0:
                 return value
             depth -= 1
+        if depth == 0 and mover != PLAYER and root.tried == favourite and value > DEAD / 2:
+            is_edible = root.state.ghosts[mover].edible > 0
+            value -= evaluation.fleeing_margin if is_edible else evaluation.margin
         _back_up(frames[depth], value)
     return UNKNOWN
 

@@ -1,6 +1,6 @@
 """`territory`: each ghost takes the turn that leaves the player the least area to reach first."""
 
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -29,28 +29,23 @@ TIE_WEIGHT = 0.01
 """Of a ghost's own distance from the player, beside the area."""
 SPREAD_WEIGHT = 0.25
 """Of an edible ghost's distance from the next one, beside its distance from the player."""
-
-
-class Style(NamedTuple):
-    power_pill_area: float
-    """What a power pill within the player's area counts as, in quarter tiles."""
-    noise: float
-    """The chance of a random turn."""
-
-
-USUAL_STYLE = Style(100.0, 0.0)
-NOISY_STYLES = np.array([USUAL_STYLE, (100, 0.05), (100, 0.1), (100, 0.25), (0, 0.03), (400, 0.03)])
+POWER_PILL_AREA = 100.0
+"""What a power pill within the player's area counts as, in quarter tiles."""
+NOISY_STYLES = np.array([(100, 0), (100, 0.05), (100, 0.1), (100, 0.25), (0, 0.03), (400, 0.03)])
+"""That area, and the chance of a random turn."""
 
 
 @compiled
 def _decide(world: Record, state: Record) -> None:
-    _choose_turns(world, state, USUAL_STYLE.power_pill_area, USUAL_STYLE.noise)
+    maps = corridor_maps_at(team_tables(world, state))
+    choose_turns(maps, world, state, POWER_PILL_AREA, 0.0)
 
 
 @compiled
 def _decide_in_any_style(world: Record, state: Record) -> None:
     style = state.team.game % np.uint64(len(NOISY_STYLES))
-    _choose_turns(world, state, NOISY_STYLES[style, 0], NOISY_STYLES[style, 1])
+    maps = corridor_maps_at(team_tables(world, state))
+    choose_turns(maps, world, state, NOISY_STYLES[style, 0], NOISY_STYLES[style, 1])
 
 
 class Territory(Team):
@@ -70,10 +65,11 @@ class NoisyTerritory(Territory):
 
 
 @compiled
-def _choose_turns(world: Record, state: Record, power_pill_area: float, noise: float) -> None:
+def choose_turns(
+    maps: Record, world: Record, state: Record, power_pill_area: float, noise: float
+) -> None:
     """The ghosts choose one after another, each knowing the choices before its own."""
-    layout = corridor_maps_at(team_tables(world, state)).mazes[state.maze]
-    team, ways = state.team, new_ways()
+    layout, team, ways = maps.mazes[state.maze], state.team, new_ways()
     find_ways(world, state, ways)
     for number in range(world.ghost_count):
         if not team.options[number]:
@@ -83,8 +79,8 @@ def _choose_turns(world: Record, state: Record, power_pill_area: float, noise: f
             turn = MEMBER[options, 0]
         elif noise and uniform(team.dice) < noise:
             turn = any_of(options, team.dice)
-        elif is_in_danger(world, state, number):
-            turn = flee(layout, world, state, number, options)
+        elif _is_in_danger(world, state, number):
+            turn = _flee(layout, world, state, number, options)
         else:
             turn = _hunt(layout, world, state, ways, number, options, power_pill_area)
         team.requests[number], ways.ghosts[number] = turn, 1 << turn
@@ -109,7 +105,7 @@ def onward_options(world: Record, state: Record, number: int) -> int:
 
 
 @inlined
-def is_in_danger(world: Record, state: Record, number: int) -> bool:
+def _is_in_danger(world: Record, state: Record, number: int) -> bool:
     """Whether a ghost that came towards the player would meet her while it is still edible."""
     ghost = state.ghosts[number]
     closing = ghost.edible * (world.pace + world.edible_pace) / world.node_length
@@ -140,7 +136,7 @@ def _hunt(
 
 
 @compiled
-def flee(layout: Record, world: Record, state: Record, number: int, options: int) -> int:
+def _flee(layout: Record, world: Record, state: Record, number: int, options: int) -> int:
     """The turn that leads away from the player, and from other edible ghosts."""
     node, her = state.ghosts[number].node, state.pacman.node
     best, most = MEMBER[options, 0], -np.inf
