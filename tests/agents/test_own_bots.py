@@ -45,7 +45,7 @@ def test_a_python_bot_plays_the_same_games_as_its_compiled_twin(game):
     assert outcomes(greedy, game=game) == outcomes("nearest-pill", game=game)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [game for game in GAMES if GAMES[game].takes_other_mazes])
 def test_a_view_measures_in_tiles(game):
     view = View(Game(game, maze=RING))
     assert view.legal_actions == (Action.RIGHT, Action.DOWN)
@@ -60,7 +60,7 @@ def test_a_view_measures_in_tiles(game):
 def test_a_view_holds_nothing_of_the_real_dice():
     one, other = (View(Game("mspacman", seed=seed)) for seed in (1, 2))
     assert pickle.dumps(one) == pickle.dumps(other)
-    assert future(one.simulate()) == future(copy.deepcopy(other).simulate())
+    assert future(copy.deepcopy(one).simulate()) == future(copy.deepcopy(other).simulate())
     assert future(one.simulate()) != future(one.simulate())
 
 

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from paclab.agents.agent import Agent, Player
+from paclab.agents.own.guard import note_asking
+from paclab.agents.registry import KINDS
 from paclab.games.dice import AGENT, EVALUATION, seed_dice
 from paclab.games.game import Game, states_of
 from paclab.games.records import DICE, record
@@ -46,23 +48,40 @@ class CompiledAgent(Agent):
         """A fresh brain for this setup, with scratch space of its own."""
 
     def player(self, setup: Setup, seed: int, index: int) -> Player:
-        return CompiledPlayer(self.brain(setup), setup, seed, index)
+        return CompiledPlayer(self.brain(setup), setup, seed, index, self)
 
 
 class CompiledPlayer(Player):
-    def __init__(self, brain: Any, setup: Setup, seed: int, index: int) -> None:
+    def __init__(
+        self, brain: Any, setup: Setup, seed: int, index: int, agent: Agent | None = None
+    ) -> None:
         self.brain = brain
+        self._agent = agent  # which may own what the brain points to
+        self._built_in = agent.kind if agent and is_built_in(agent) else None
         self._worlds = setup.worlds
-        self._minds = np.zeros(1, MIND)
-        reset_mind(self._minds[0], seed, EVALUATION, index)
+        self._minds = new_minds(seed, index)
 
     def act(self, game: Game) -> int:
+        if self._built_in:
+            note_asking(self._built_in)
         return _act(self.brain, self._worlds, states_of(game), self._minds)
 
     @property
     def values(self) -> dict[int, float]:
         values = self._minds["values"][0].tolist()
         return {direction: value for direction, value in enumerate(values) if not math.isnan(value)}
+
+
+def is_built_in(agent: Agent) -> bool:
+    """Whether it comes with paclab, and was neither written nor trained by a user."""
+    return agent.shipped or (agent.kind in KINDS and not KINDS[agent.kind].learns)
+
+
+def new_minds(seed: int, index: int) -> np.ndarray:
+    """An array of one MIND, ready for game `index` of an evaluation."""
+    minds = np.zeros(1, MIND)
+    reset_mind(minds[0], seed, EVALUATION, index)
+    return minds
 
 
 @compiled

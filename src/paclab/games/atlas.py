@@ -1,17 +1,27 @@
-"""A world's nodes as the positions that users see, with tables that are quick from Python."""
+"""A world's nodes as the positions that users see, and states in forms that are quick from Python.
+
+`@paclab.fast` compiles the methods here, and has its own versions of the functions on raw memory.
+"""
 
 import math
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from paclab.errors import PaclabError
-from paclab.games.records import NO_TILE, UNREACHABLE, WALL
-from paclab.mazes.directions import ACTIONS, Action
-from paclab.mazes.maze import TILE
+from paclab.games.records import NO_TILE, STATE, UNREACHABLE
+from paclab.jit import Record
+from paclab.mazes.directions import ACTIONS, DIRECTIONS, Action
+from paclab.mazes.maze import MAX_TILES, TILE
 
 Tile = tuple[float, float]
 """(x, y) in tiles from the top left. Ms. Pac-Man also stands between whole tiles."""
+DIRECTION_SETS = [
+    tuple(way for way in ACTIONS if bits >> way & 1) for bits in range(1 << DIRECTIONS)
+]
 
 
 class Atlas:
@@ -34,11 +44,11 @@ class Atlas:
     @cached_property
     def exits(self) -> list[tuple[Action, ...]]:
         """By node."""
-        return [tuple(action for action in ACTIONS if ends[action] != WALL) for ends in self.links]
+        return [DIRECTION_SETS[bits] for bits in self._by_node("exits")]
 
     @cached_property
-    def links(self) -> list[list[int]]:
-        return self._by_node("links")
+    def links(self) -> list[tuple[int, ...]]:
+        return list(map(tuple, self._by_node("links")))
 
     @cached_property
     def tiles(self) -> list[tuple[Tile, ...]]:
@@ -51,6 +61,20 @@ class Atlas:
         """By maze: whether each of `tiles` starts with a power pill."""
         spans = zip(self.first_nodes, map(len, self.tiles), strict=True)
         return [self._world["power_site"][first : first + count] > 0 for first, count in spans]
+
+    @cached_property
+    def power_pills(self) -> list[list[tuple[int, Tile]]]:
+        """By maze: the bit and the position of each."""
+        return [
+            [(bit, tiles[bit]) for bit in np.flatnonzero(sites).tolist()]
+            for tiles, sites in zip(self.tiles, self.power_sites, strict=True)
+        ]
+
+    @cached_property
+    def pill_masks(self) -> list[np.ndarray]:
+        """By maze: the bits of a state's `pills` that are not those of power pills."""
+        bits = [np.pad(~sites, (0, MAX_TILES - len(sites))) for sites in self.power_sites]
+        return list(np.packbits(bits, axis=1, bitorder="little").view(np.uint64))
 
     def node(self, maze: int, position: Tile) -> int:
         try:
@@ -66,7 +90,7 @@ class Atlas:
         steps = self._distances.item(self._distance_rows[target] + origin)
         return math.inf if steps == UNREACHABLE else steps * self._node_length
 
-    def next_tile(self, node: int, action: Action) -> int:
+    def next_tile(self, node: int, action: int) -> int:
         """The node at which a move through an exit ends."""
         node = self.links[node][action]
         while self._tile_numbers[node] == NO_TILE:
@@ -88,3 +112,30 @@ class Atlas:
 
     def _by_node(self, field: str) -> list:
         return self._world[field][: self._mazes["lair"][-1] + 1].tolist()
+
+
+@cache
+def structure(dtype: np.dtype) -> Any:
+    """A record as a ctypes structure, whose fields Python reads as compiled code does."""
+    return np.ctypeslib.as_ctypes_type(dtype)
+
+
+state_in = structure(STATE).from_buffer
+"""The first STATE of an array, sharing its memory."""
+
+
+def copied(state: Record) -> tuple[Record, np.ndarray]:
+    """A copy of a state: as a structure, and as the array of one that compiled functions take."""
+    memory = bytearray(state)
+    return state_in(memory), np.frombuffer(memory, STATE)
+
+
+def masked(state: Record, mask: np.ndarray) -> bytes:
+    """A state's bytes, of which the mask's words keep some."""
+    return (np.frombuffer(state, mask.dtype) & mask).tobytes()
+
+
+def selected(items: Sequence[Any], words: Record, mask: np.ndarray) -> tuple[Any, ...]:
+    """The items whose bit is set in both the words and the mask."""
+    both = (np.frombuffer(words, mask.dtype) & mask).view(np.uint8)
+    return tuple(compress(items, np.unpackbits(both, bitorder="little").tobytes()))

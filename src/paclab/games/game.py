@@ -15,9 +15,9 @@ from paclab.games.position import Position
 from paclab.games.records import DICE, STATE
 from paclab.games.requests import as_requests, moves_asked
 from paclab.games.setup import Setup
-from paclab.jit import compiled
+from paclab.jit import Record, compiled
 from paclab.jit.pointers import stack_record
-from paclab.mazes.directions import ActionLike
+from paclab.mazes.directions import ActionLike, as_direction
 from paclab.mazes.maze import MAX_GHOSTS
 from paclab.settings import whole_number
 
@@ -107,10 +107,7 @@ class Game(Position):
 
         The game's default team stands in for a user's or `minimax`, unless `step` moves the ghosts.
         """
-        future = duplicate(self, Game)
-        _imagine(future._states, next(self._futures))
-        future._futures, future._ghost_moves = count(), None
-        return future
+        return imagined(self, next(self._futures))
 
     @property
     def ghost_moves(self) -> bytes | None:
@@ -118,7 +115,11 @@ class Game(Position):
         return None if self._ghost_moves is None else bytes(self._ghost_moves)
 
     def _play(self, action: ActionLike, whole_move: bool) -> int:
-        points = _play(self._worlds, self._states, self._setup.rules.as_action(action), whole_move)
+        try:
+            number = as_direction(action)
+        except PaclabError:
+            number = self._setup.rules.as_action(action)
+        points = _play(self._worlds, self._states, number, whole_move)
         if points == _ALREADY_OVER:
             raise PaclabError("the game is over: check `over` before a step, or call `reset`")
         if self._ghost_moves is not None:
@@ -156,6 +157,20 @@ class Game(Position):
 def states_of(position: Position) -> np.ndarray:
     """The live array of one STATE behind a game. For paclab's own layers, never for users' bots."""
     return position._states
+
+
+def state_of(position: Position) -> Record:
+    """The same state as a structure, whose fields are quicker to read."""
+    return position._state
+
+
+def imagined(position: Position, number: int) -> Game:
+    """One of a position's possible futures. Each number gives another."""
+    future = object.__new__(Game)
+    Position._take_from(future, position)
+    future._futures, future._ghost_moves = count(), None
+    _imagine(future._states, number)
+    return future
 
 
 def duplicate(position: Position, kind: type[Kind]) -> Kind:

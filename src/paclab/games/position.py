@@ -1,51 +1,39 @@
-"""A game's present state as Python values. Nothing here changes it or shows its dice."""
+"""A game's present state as Python values. Nothing here changes it or shows its dice.
+
+`@paclab.fast` compiles these very methods, so they keep to the Python that it takes.
+"""
 
 import math
-from itertools import compress
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from paclab import hooks
 from paclab.games import board, engine
-from paclab.games.atlas import Tile
+from paclab.games.atlas import DIRECTION_SETS, Tile, copied, masked, selected, state_in
 from paclab.games.description import ENDINGS, describe
-from paclab.games.records import GHOST, STATE, field_bytes
+from paclab.games.records import STATE, WORD_BITS, field_bytes
 from paclab.games.setup import Setup, atlas_of
-from paclab.jit import compiled
-from paclab.mazes.directions import ACTIONS, Action
+from paclab.jit import Record, compiled
+from paclab.mazes.directions import ACTIONS, Action, ActionLike, as_direction
 from paclab.settings import whole_number
 
 _HEADINGS = (*ACTIONS, None)
-_GHOST_FIELDS = (
-    "node",
-    "heading",
-    "edible",
-    "away",
-    "scattering",
-    "mode_timer",
-    "target",
-    "must_choose",
-)
-_ghost_fields = itemgetter(*map(list(GHOST.names or ()).index, _GHOST_FIELDS))
-_DIRECTION_SETS = [
-    tuple(ACTIONS[way] for way in ways[:n])
-    for ways, n in zip(board.MEMBER, board.SIZE, strict=True)
-]
 
 
-def _without(*fields: str) -> int:
-    """A mask for a state's bytes as one number."""
-    kept = bytearray(b"\xff" * STATE.itemsize)
+def _without(*fields: str) -> np.ndarray:
+    """A mask for a state's words."""
+    kept = np.full(STATE.itemsize, 0xFF, np.uint8)
     for span in map(field_bytes, fields):
-        kept[span] = bytes(span.stop - span.start)
-    return int.from_bytes(kept)
+        kept[span] = 0
+    return kept.view(np.uint64)
 
 
 # What tells positions apart: not chance, nor a team's working notes, though `arcade`'s clock does.
 _IS_POSITION = _without("dice", "team", "calm", "setup")
-_ARCADE_CLOCK = ~_without("team.timer", "team.scatters", "team.chases", "team.scattering")
+_WITH_CLOCK = _IS_POSITION | ~_without(
+    "team.timer", "team.scatters", "team.chases", "team.scattering"
+)
 
 
 class Fruit(NamedTuple):
@@ -79,12 +67,13 @@ class Ghost(NamedTuple):
 class Position:
     """Read-only access to a state."""
 
-    __slots__ = ("_atlas", "_setup", "_states", "_worlds")
+    __slots__ = ("_atlas", "_setup", "_state", "_states", "_worlds")
 
     def __init__(self, setup: Setup, states: np.ndarray) -> None:
         self._setup = setup
         self._atlas = atlas_of(setup)
         self._worlds = self._atlas.worlds
+        self._state: Record = state_in(states)
         self._states = states
 
     @property
@@ -95,108 +84,108 @@ class Position:
     @property
     def tick(self) -> int:
         """Ticks played so far; the speedrun calls them rounds."""
-        return self._states["tick"].item()
+        return self._state.tick
 
     @property
     def score(self) -> int:
-        return self._states["score"].item()
+        return self._state.score
 
     @property
     def lives(self) -> int:
-        return self._states["lives"].item()
+        return self._state.lives
 
     @property
     def level(self) -> int:
-        return self._states["level"].item()
+        return self._state.level
 
     @property
     def deaths(self) -> int:
-        return self._states["deaths"].item()
+        return self._state.deaths
 
     @property
     def ghosts_eaten(self) -> int:
-        return self._states["ghosts_eaten"].item()
+        return self._state.ghosts_eaten
 
     @property
     def over(self) -> bool:
-        return self._states["over"].item()
+        return self._state.over
 
     @property
     def won(self) -> bool:
         """Whether the speedrun's goal is reached. Ms. Pac-Man has no goal but the score."""
-        return self._states["won"].item()
+        return self._state.won
 
     @property
     def ending(self) -> str | None:
         """How the game ended: "won", "died", "out of time" or "finished". None until then."""
-        return ENDINGS[self._states["ending"].item()]
+        return ENDINGS[self._state.ending]
 
     @property
     def at_decision(self) -> bool:
         """Whether the last move has ended: on a tile, at a fresh start, or against a wall."""
-        return self._states["arrived"].item()
+        return self._state.arrived
 
     @property
     def pills_left(self) -> int:
         """Without the power pills."""
-        return self._states["pills_left"].item()
+        return self._state.pills_left
 
     @property
     def power_pills_left(self) -> int:
-        return self._states["power_pills_left"].item()
+        return self._state.power_pills_left
 
     @property
     def legal_actions(self) -> tuple[Action, ...]:
         """The open directions. One into a wall is allowed too: that is how a player waits."""
-        return self._atlas.exits[self._node(None)]
+        return self._atlas.exits[self._state.pacman.node]
 
     @property
     def pacman(self) -> Pacman:
-        pacman = self._states["pacman"]
-        position = self._atlas.positions[pacman["node"].item()]
-        return Pacman(position, _HEADINGS[pacman["heading"].item()])
+        pacman = self._state.pacman
+        return Pacman(self._atlas.positions[pacman.node], _HEADINGS[pacman.heading])
 
     @property
     def ghosts(self) -> tuple[Ghost, ...]:
-        positions, has_modes = self._atlas.positions, self._setup.rules.has_ghost_modes
-        team_scatters = self._setup.ghosts == "arcade" and self._states["team"]["scattering"].item()
-        records = self._states["ghosts"][0, : self._atlas.ghost_count].tolist()
-        return tuple(
-            Ghost(
-                None if away else positions[node],
-                None if is_free and not has_modes else ACTIONS[heading],
-                edible,
+        atlas, records, ghosts = self._atlas, self._state.ghosts, []
+        positions, has_modes = atlas.positions, self._setup.rules.has_ghost_modes
+        team_scatters = self._state.team.scattering and self._setup.ghosts == "arcade"
+        for number in range(atlas.ghost_count):
+            ghost = records[number]
+            away, scatters = ghost.away, ghost.scattering
+            seen = Ghost(
+                None if away else positions[ghost.node],
+                None if ghost.must_choose and not has_modes else ACTIONS[ghost.heading],
+                ghost.edible,
                 away,
                 scatters or team_scatters,
-                timer if has_modes else None,
-                positions[target] if scatters else None,
+                ghost.mode_timer if has_modes else None,
+                positions[ghost.target] if scatters else None,
             )
-            for node, heading, edible, away, scatters, timer, target, is_free in map(
-                _ghost_fields, records
-            )
-        )
+            ghosts.append(seen)
+        return tuple(ghosts)
 
     def ghost_options(self, number: int) -> tuple[Action, ...]:
         """What a ghost can choose from on the coming tick; () if it has no choice."""
         if not (type(number) is int and 0 <= number < self._atlas.ghost_count):
             number = whole_number("a ghost's number", number, 0, self._atlas.ghost_count - 1)
-        return _DIRECTION_SETS[_ghost_options(self._worlds, self._states, number)]
+        return DIRECTION_SETS[_ghost_options(self._worlds, self._states, number)]
 
     @property
     def fruit(self) -> Fruit | None:
         """Only the Atari game has any."""
-        fruit = self._states["fruit"][0]
-        points = int(fruit["points"])
-        return Fruit(self._atlas.positions[fruit["node"]], points) if points else None
+        fruit = self._state.fruit
+        return Fruit(self._atlas.positions[fruit.node], fruit.points) if fruit.points else None
 
     @property
     def pills(self) -> tuple[Tile, ...]:
         """Where pills remain, in reading order."""
-        return self._remaining(power=False)
+        atlas, state = self._atlas, self._state
+        return selected(atlas.tiles[state.maze], state.pills, atlas.pill_masks[state.maze])
 
     @property
     def power_pills(self) -> tuple[Tile, ...]:
-        return self._remaining(power=True)
+        sites, words = self._atlas.power_pills[self._state.maze], self._state.pills
+        return tuple(at for bit, at in sites if words[bit // WORD_BITS] >> bit % WORD_BITS & 1)
 
     @property
     def nearest_pill(self) -> Tile | None:
@@ -207,18 +196,23 @@ class Position:
     @property
     def tiles(self) -> tuple[Tile, ...]:
         """Every decision point of this level's maze, in reading order."""
-        return self._atlas.tiles[self._states["maze"].item()]
+        return self._atlas.tiles[self._state.maze]
 
     def neighbours(self, position: Tile | None = None) -> dict[Action, Tile]:
         """The tile that each open direction leads to, from a position or from the player."""
         atlas, node = self._atlas, self._node(position)
         return {way: atlas.positions[atlas.next_tile(node, way)] for way in atlas.exits[node]}
 
+    def neighbour(self, action: ActionLike, position: Tile | None = None) -> Tile | None:
+        """The next tile that way, from a position or from the player; None if there is a wall."""
+        atlas, node, way = self._atlas, self._node(position), as_direction(action)
+        return atlas.positions[atlas.next_tile(node, way)] if way in atlas.exits[node] else None
+
     def distance(self, origin: Tile | None, target: Tile | None) -> float:
         """Tiles on a shortest path. Infinite if there is none, or for a ghost that is away."""
         if origin is None or target is None:
             return math.inf
-        atlas, maze = self._atlas, self._states["maze"].item()
+        atlas, maze = self._atlas, self._state.maze
         return atlas.distance(atlas.node(maze, origin), atlas.node(maze, target))
 
     def towards(self, target: Tile | None) -> Action:
@@ -241,8 +235,7 @@ class Position:
         return hash(self._key())
 
     def _key(self) -> bytes:
-        mask = _IS_POSITION | _ARCADE_CLOCK if self._setup.ghosts == "arcade" else _IS_POSITION
-        return (int.from_bytes(self._states.tobytes()) & mask).to_bytes(STATE.itemsize)
+        return masked(self._state, _WITH_CLOCK if self._setup.ghosts == "arcade" else _IS_POSITION)
 
     def _repr_png_(self) -> bytes:
         """How a notebook shows it."""
@@ -250,19 +243,12 @@ class Position:
 
     def _take_from(self, other: "Position") -> None:
         self._setup, self._atlas, self._worlds = other._setup, other._atlas, other._worlds
-        # Several times faster than `ndarray.copy`, which goes field by field.
-        self._states = np.frombuffer(bytearray(other._states.tobytes()), STATE)
+        self._state, self._states = copied(other._state)
 
     def _node(self, position: Tile | None) -> int:
         if position is None:
-            return self._states["pacman"]["node"].item()
-        return self._atlas.node(self._states["maze"].item(), position)
-
-    def _remaining(self, power: bool) -> tuple[Tile, ...]:
-        maze = self._states["maze"].item()
-        tiles, sites = self._atlas.tiles[maze], self._atlas.power_sites[maze]
-        wanted = _pill_bits(self._states["pills"][0])[: len(tiles)] & (sites == power)
-        return tuple(compress(tiles, wanted.tobytes()))
+            return self._state.pacman.node
+        return self._atlas.node(self._state.maze, position)
 
     def __getstate__(self) -> tuple[Setup, bytes]:
         return self._setup, self._states.tobytes()
@@ -270,10 +256,6 @@ class Position:
     def __setstate__(self, stored: tuple[Setup, bytes]) -> None:
         setup, state = stored
         Position.__init__(self, setup, np.frombuffer(bytearray(state), STATE))
-
-
-def _pill_bits(words: np.ndarray) -> np.ndarray:
-    return np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little")
 
 
 @compiled

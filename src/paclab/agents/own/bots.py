@@ -1,186 +1,186 @@
 """Users' own bots: a function of a `View`, or a class or an object with `act` and maybe `reset`."""
 
-import inspect
-import random
-import re
-import sys
-import traceback
-import uuid
-from collections.abc import Callable
-from contextlib import redirect_stdout
-from pathlib import Path
-from types import ModuleType
-from typing import Any, cast, get_args
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self, cast, get_args
 
 import numpy as np
 
 from paclab.agents.agent import Agent, Player, Step
-from paclab.agents.own.bot_view import View, ViewContext
-from paclab.errors import PaclabError, pick, unknown
-from paclab.files import MEGABYTE, PathLike, check_file
-from paclab.games.game import Game
+from paclab.agents.brain import MIND, CompiledAgent, CompiledPlayer, is_built_in, new_minds, policy
+from paclab.agents.own.answers import answer_as_bot, choice_of
+from paclab.agents.own.binding import Binding, Question, address_of, call_binding
+from paclab.agents.own.bot_view import ViewContext, notes, view_of
+from paclab.agents.own.code import Code, Owned, Role
+from paclab.agents.own.functions import is_kind
+from paclab.agents.own.guard import CodeError, note_asking
+from paclab.errors import PaclabError, pick
+from paclab.files import PathLike
+from paclab.games.game import Game, state_of
+from paclab.games.records import STATE
 from paclab.games.setup import Setup
-from paclab.mazes.directions import as_direction
+from paclab.jit import Record
+from paclab.mazes.directions import NONE
 
-USUAL_NAMES = ("bot", "Bot", "act")
-MAX_SOURCE_BYTES = 100 * MEGABYTE
-
-
-class BotError(PaclabError):
-    """A user's bot failed. The first line says how and when; its own traceback follows."""
+BOT = Role("bot", "bot(view)", ("bot", "Bot", "act"))
 
 
-class OwnBot(Agent):
+def _game_number(state: Record, mind: Record, game: int, explain: int) -> int:
+    notes.lines = []  # those of the compiled attempt at this answer
+    return game
+
+
+QUESTION = Question(answer_as_bot, (STATE, MIND, int, int), _game_number)
+
+
+class OwnBot(Owned, Agent):
     kind = "own"
 
-    def __init__(self, bot: Any, name: str) -> None:
-        super().__init__()
-        if not (
-            callable(getattr(bot, "act", None)) or (callable(bot) and not inspect.isclass(bot))
-        ):
-            raise PaclabError(
-                f"{bot!r:.80} is not a bot: give a function of a view, or an object with act(view)"
-            )
-        self.bot, self.name = bot, name
-        step = getattr(bot, "step", None)
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        self.settings_class = code.settings_class  # type: ignore[misc]
+        super().__init__(code.settings)
+        self.name = code.name
+        step = getattr(code.thing, "step", None)
         self._step = pick("step", step, get_args(Step)) if isinstance(step, str) else "move"
 
+    @property
+    def digest(self) -> str:
+        return self.code.digest
+
     def player(self, setup: Setup, seed: int, index: int) -> Player:
-        return _OwnPlayer(self, setup, seed, index)
+        return _PlainPlayer(self.code, self.name, setup, seed, index)
 
     def step(self, setup: Setup) -> Step:
         return cast(Step, self._step)
 
-    def save(self, path: PathLike) -> None:
+    def configured(
+        self, preset: str | None = None, settings: Mapping[str, Any] | None = None
+    ) -> Self:
+        self.preset(preset)
+        if not settings:
+            return self
+        if not self.settings_class.model_fields:
+            key = next(iter(settings))
+            raise PaclabError(
+                f"{self.name} has no settings: give it a keyword with a default, such as "
+                f"`def bot(view, {key}=1)`"
+            )
+        twin = type(self)(self.code.configured(settings))
+        twin.name = self.name
+        return twin
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
         raise PaclabError(f"{self.name} is Python code, which an agent file cannot hold")
 
-    def begin(self, seed: int, index: int) -> Callable[[View], Any]:
-        """Ready the bot for a new game. Returns the function that chooses."""
-        bot: Any = self.bot() if inspect.isclass(self.bot) else self.bot
-        if callable(getattr(bot, "reset", None)):
-            bot.reset()
-        return getattr(bot, "act", bot)
-
-
-class FileBot(OwnBot):
-    """A bot from a file. Its games repeat, and what it prints goes to standard error."""
-
-    def __init__(self, bot: Any, name: str, source: str) -> None:
-        super().__init__(bot, name)
-        self._source = source
-
-    def begin(self, seed: int, index: int) -> Callable[[View], Any]:
-        random.seed(f"global/{seed}/{index}")
-        np.random.seed(random.getrandbits(32))
-        with redirect_stdout(sys.stderr):
-            choose = super().begin(seed, index)
-
-        def act(view: View) -> Any:
-            with redirect_stdout(sys.stderr):
-                return choose(view)
-
-        return act
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return read_bot, (self._source,), {"name": self.name}
+        return _bot_of, (self.code,), {"name": self.name}
 
 
-class _OwnPlayer(Player):
-    def __init__(self, agent: OwnBot, setup: Setup, seed: int, index: int) -> None:
-        self._name, self._seed, self._index = agent.name, seed, index
-        self._context = ViewContext(setup, seed, index)
+class FastBrain(NamedTuple):
+    binding: int
+    games: np.ndarray
+    """How many it has begun."""
+    explain: int
+
+
+@policy(FastBrain)
+def _choose(brain: FastBrain, world: Record, state: Record, mind: Record) -> int:
+    brain.games[0] += mind.action == NONE
+    call_binding(brain.binding, address_of(state), address_of(mind), brain.games[0], brain.explain)
+    return mind.action
+
+
+class FastBot(OwnBot, CompiledAgent):
+    def __init__(self, code: Code) -> None:
+        super().__init__(code)
+        self._bindings: dict[Setup, Binding] = {}
+
+    def brain(self, setup: Setup) -> FastBrain:
+        if setup not in self._bindings:
+            self._bindings.setdefault(setup, Binding(self.code, QUESTION, setup))
+        self._bindings[setup].prepare()
+        return FastBrain(self._bindings[setup].address, np.zeros(1, np.int64), explain=0)
+
+    def player(self, setup: Setup, seed: int, index: int) -> Player:
+        return _FastPlayer(self, setup, seed, index)
+
+
+class _PlainPlayer(Player):
+    def __init__(self, code: Code, name: str, setup: Setup, seed: int, index: int) -> None:
+        self._guard, self._game = code.guard, (seed, index)
+        self._guard.name = name
+        self._context = ViewContext.of(setup, int(new_minds(seed, index)["dice"]["bits"][0]))
+        self._context.explaining = True
+        self._values: dict[int, float] | None = None
+        self._notes: list[str] = []
         try:
-            self._choose = agent.begin(seed, index)
-        except (Exception, SystemExit) as error:
-            raise _failure(self._when(0), error) from error
+            self._choose = code.begin(f"{seed}/{index}")
+        except CodeError as error:
+            error.place(seed, index)
+            raise
 
     def act(self, game: Game) -> int:
+        state = state_of(game)
+        notes.lines = self._notes = []
         try:
-            action = self._choose(View(game, self._context))
-        except (Exception, SystemExit) as error:
-            raise _failure(self._when(game.tick), error) from error
-        try:
-            return as_direction(action)
-        except PaclabError as error:
-            raise BotError(f"{self._when(game.tick)}: its answer {error}") from None
+            return self._guard.call(state.tick, self._answer, state)
+        except CodeError as error:
+            error.place(*self._game)
+            raise
 
-    def _when(self, tick: int) -> str:
-        return f"{self._name} failed at tick {tick} (--seed {self._seed} --index {self._index})"
+    def _answer(self, state: Record) -> int:
+        view = view_of(state, self._context)
+        self._context.random.gauss_next = None  # compiled code does not keep it
+        direction, self._values = choice_of(self._choose(view), view)
+        return direction
+
+    @property
+    def values(self) -> dict[int, float]:
+        return self._values or {}
+
+    def explain(self, game: Game) -> str | None:
+        return "\n".join(self._notes) or None
+
+
+class _FastPlayer(CompiledPlayer):
+    def __init__(self, bot: FastBot, setup: Setup, seed: int, index: int) -> None:
+        super().__init__(bot.brain(setup)._replace(explain=1), setup, seed, index, bot)
+        self._game = seed, index
+        self._notes: list[str] = []
+
+    def act(self, game: Game) -> int:
+        notes.lines = []
+        try:
+            direction = super().act(game)
+        except CodeError as error:
+            error.place(*self._game)
+            raise
+        self._notes = notes.lines
+        return direction
+
+    def explain(self, game: Game) -> str | None:
+        return "\n".join(self._notes) or None
 
 
 def wrap(bot: Any) -> Agent:
     """A function of a view, or a class or an object with `act`, as an agent."""
-    return OwnBot(bot, getattr(bot, "__name__", type(bot).__name__))
+    return _bot_of(Code(bot, BOT))
 
 
 def read_bot(source: str) -> Agent:
     """Run `file.py`, and take the bot that `file.py:name` names, or else its only one."""
-    parts = re.fullmatch(r"(.*\.py)(?::(.*))?", source, re.IGNORECASE | re.DOTALL)
-    if parts is None:
-        raise PaclabError(f"expected FILE.py or FILE.py:NAME, but got {source!r}")
-    path = check_file(parts[1], "bot file", MAX_SOURCE_BYTES)
-    module = _run(path)
-    name = parts[2] or _only_bot(module, path)
-    if name not in vars(module):
-        raise unknown(f"bot in {path}", name, _candidates(module))
-    bot = vars(module)[name]
-    return bot if isinstance(bot, Agent) else FileBot(bot, source, f"{path.resolve()}:{name}")
+    code = Code(source, BOT, also=_is_agent)
+    if not _is_agent(code.thing):
+        return _bot_of(code)
+    agent = code.thing if isinstance(code.thing, Agent) else code.guard.call(None, code.thing)
+    if is_built_in(agent):
+        code.guard.call(0, note_asking, agent.kind)
+    return agent
 
 
-def _run(path: Path) -> ModuleType:
-    # A name of its own, as two students' files may both be bot.py, and one may be random.py.
-    module = ModuleType(f"paclab_bot_{uuid.uuid4().hex}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    try:
-        with redirect_stdout(sys.stderr):
-            exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise _failure(f"{path} does not import", error) from error
-    return module
+def _bot_of(code: Code) -> OwnBot:
+    return FastBot(code) if code.is_fast else OwnBot(code)
 
 
-def _only_bot(module: ModuleType, path: Path) -> str:
-    candidates = _candidates(module)
-    for name in (*USUAL_NAMES, path.stem):
-        if name in candidates:
-            return name
-    own = [name for name in candidates if _is_defined_in(module, vars(module)[name])]
-    actors = [name for name in own if hasattr(vars(module)[name], "act")]
-    objects = [name for name in actors if not inspect.isclass(vars(module)[name])]
-    likeliest = objects or actors or own
-    if not likeliest:
-        raise PaclabError(f"{path} holds no bot: define a function `bot(view)` in it")
-    if len(likeliest) > 1:
-        raise PaclabError(
-            f"{path} may hold several bots ({', '.join(likeliest)}): name one, as in "
-            f"{path}:{likeliest[-1]}"
-        )
-    return likeliest[0]
-
-
-def _candidates(module: ModuleType) -> list[str]:
-    return [name for name, thing in vars(module).items() if name[0] != "_" and _may_be_bot(thing)]
-
-
-def _may_be_bot(thing: Any) -> bool:
-    if isinstance(thing, Agent) or callable(getattr(thing, "act", None)):
-        return not inspect.ismodule(thing)
-    try:
-        inspect.signature(thing).bind("view")
-    except (TypeError, ValueError):
-        return False
-    return not inspect.isclass(thing)
-
-
-def _is_defined_in(module: ModuleType, thing: Any) -> bool:
-    return getattr(thing, "__module__", None) == module.__name__
-
-
-def _failure(when: str, error: BaseException) -> BotError:
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
-    summary = f"{type(error).__name__}: {error}".splitlines()[0]
-    return BotError(f"{when}: {summary}\n{''.join(report.format()).rstrip()}")
+def _is_agent(thing: Any) -> bool:
+    return isinstance(thing, Agent) or is_kind(thing)

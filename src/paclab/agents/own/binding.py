@@ -1,0 +1,105 @@
+"""A user's function at an address, so that compiled loops can call it, be it fast or plain."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from paclab.agents.own.bot_view import ViewContext
+from paclab.agents.own.code import Code
+from paclab.games.atlas import structure
+from paclab.games.records import record
+from paclab.games.setup import Setup
+from paclab.jit import inlined
+from paclab.jit.pointers import Signature, record_at
+
+WORDS = 4
+ANSWER = Signature(None, int, *[int] * WORDS)
+"""Given its parameters, and then whole numbers and the addresses of records."""
+BINDING = record(function="i8", parameters="i8")
+PLAYERS_KEPT = 8192
+
+_call, _binding_at = ANSWER.call, record_at(BINDING)
+
+
+@inlined
+def call_binding(address: int, first: int, second: int, third: int, fourth: int) -> None:
+    binding = _binding_at(address)
+    _call(binding.function, binding.parameters, first, second, third, fourth)
+
+
+@intrinsic
+def address_of(typing: Any, record: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ptrtoint(args[0], context.get_value_type(types.int64))
+
+    return types.int64(record), build
+
+
+class Question(NamedTuple):
+    """What a user's function is asked, and how."""
+
+    answer: Callable[..., None]
+    """From `answers`. It takes the function, a `ViewContext`, `constants` and then the words."""
+    words: tuple[Any, ...]
+    """For each, `int` or a record's dtype. The first is a STATE."""
+    game_of: Callable[..., int] | None = None
+    """From the words: which game this is, if the function begins anew in each."""
+
+
+class _Player(NamedTuple):
+    function: Callable[..., Any]
+    context: ViewContext
+    game: int | None
+    ticks: list[int]
+
+
+class Binding:
+    """Nothing is run or compiled before `prepare`, or else the first call."""
+
+    def __init__(self, code: Code, question: Question, setup: Setup, *constants: Any) -> None:
+        self.code, self.question, self.setup, self.constants = code, question, setup, constants
+        self._readers = [
+            kind if kind is int else structure(kind).from_address for kind in question.words
+        ]
+        self._players: dict[int, _Player] = {}
+        self._plain = ANSWER.callback(self._answer)
+        self._records = np.array([(self._plain.address, 0)], BINDING)
+        self.address: int = self._records.ctypes.data
+        self._compiled: Any = None
+        self._lock = threading.Lock()
+
+    def prepare(self) -> None:
+        """Compile the function, if it is a fast one."""
+        with self._lock:
+            if self._compiled is None and self.code.is_fast:
+                from paclab.agents.own.fast.program import compile_binding
+
+                self._compiled = compile_binding(self, self._plain.address)
+                self._records["parameters"] = self._compiled.parameters
+                self._records["function"] = self._compiled.function
+
+    def _answer(self, _: int, *words: int) -> None:
+        """In plain Python. Compiled code comes here too, for an answer that it cannot finish."""
+        arguments = [read(word) for read, word in zip(self._readers, words, strict=False)]
+        tick, game_of = arguments[0].tick, self.question.game_of
+        # A loop plays its games one after another in the same place.
+        place, game = (words[0], game_of(*arguments)) if game_of else (threading.get_ident(), None)
+        player = self._players.get(place)
+        if player is None or player.game != game or (game_of and tick <= player.ticks[0]):
+            player = self._new_player(place, game)
+        player.ticks[0] = tick
+        self.code.guard.call(
+            tick, self.question.answer, player.function, player.context, *self.constants, *arguments
+        )
+
+    def _new_player(self, place: int, game: int | None) -> _Player:
+        self.prepare()
+        if len(self._players) >= PLAYERS_KEPT:
+            del self._players[next(iter(self._players))]
+        function = self.code.begin(None if game is None else str(game))
+        self._players[place] = player = _Player(function, ViewContext.of(self.setup), game, [0])
+        return player
