@@ -25,6 +25,10 @@ SIZE = np.array([len(members) for members in _MEMBERS], np.int8)
 MEMBER = np.array([(members + [NONE] * DIRECTIONS)[:DIRECTIONS] for members in _MEMBERS], np.int8)
 """[set, n]: its nth direction."""
 REVERSE = np.array(OPPOSITE, np.int8)
+_ONWARD = np.array(
+    [[bits & ~(1 << back) or bits for back in OPPOSITE] for bits in range(1 << DIRECTIONS)],
+    np.int64,
+)
 
 
 @inlined
@@ -41,9 +45,8 @@ def any_of(directions: int, dice: Record) -> int:
 @inlined
 def onward_exits(world: Record, node: int, heading: int) -> int:
     """The exits other than turning back; at a dead end, turning back."""
-    exits = world.exits[node]
-    onward = exits & ~(1 << REVERSE[heading])
-    return onward if onward else exits
+    # Unsigned indices spare the test for negative ones.
+    return _ONWARD[world.exits[np.uint16(node)], np.uint8(heading)]
 
 
 @inlined

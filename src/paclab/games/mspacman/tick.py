@@ -1,5 +1,7 @@
 """One tick of Ms. Pac-Man."""
 
+import numpy as np
+
 from paclab.games import chance
 from paclab.games.board import (
     MEMBER,
@@ -97,14 +99,28 @@ def _her_heading(world: Record, pacman: Record, action: int) -> int:
 def _move_ghosts(world: Record, state: Record, powered: bool) -> None:
     for number in range(world.ghost_count):
         ghost = state.ghosts[number]
-        if ghost.away or _rests(world, power_time(world, state) if powered else ghost.edible):
+        if ghost.away:
             continue
-        options = _options(world, ghost)
-        heading = MEMBER[options, 0]
-        if SIZE[options] > 1:
-            heading = teams.turn(world, state, number, options)
-        ghost.node, ghost.heading = world.links[ghost.node, heading], heading
+        if ghost.must_choose:
+            _take_first_step(world, state, number, powered)
+        elif not _rests(world, ghost.edible):
+            _step(world, state, number, onward_exits(world, ghost.node, ghost.heading))
+
+
+@compiled
+def _take_first_step(world: Record, state: Record, number: int, powered: bool) -> None:
+    ghost = state.ghosts[number]
+    if not _rests(world, power_time(world, state) if powered else ghost.edible):
+        _step(world, state, number, world.exits[ghost.node])
         ghost.must_choose = False
+
+
+@inlined
+def _step(world: Record, state: Record, number: int, options: int) -> None:
+    ghost, heading = state.ghosts[number], MEMBER[options, 0]
+    if SIZE[options] > 1:
+        heading = teams.turn(world, state, number, options)
+    ghost.node, ghost.heading = world.links[np.uint16(ghost.node), np.uint8(heading)], heading
 
 
 @inlined
@@ -150,7 +166,7 @@ def _resolve_contacts(world: Record, state: Record) -> None:
     for number in range(world.ghost_count):
         ghost = state.ghosts[number]
         # The zones spare most looks at the distance table, which is too large to stay in cache.
-        if not world.zone[ghost.node] & world.zones_near[her]:
+        if not world.zone[np.uint16(ghost.node)] & world.zones_near[her]:
             continue
         if distance(world, ghost.node, her) > CONTACT_DISTANCE:
             continue
