@@ -127,18 +127,61 @@ def test_ghosts_are_numbered_by_their_symbols(ghosts):
     assert tiles(read_layout(f"%{ghosts}.P%").ghost_starts) == [(4, 0), (3, 0), (2, 0), (1, 0)]
 
 
-def test_the_goal_is_10000_points_only_where_they_can_be_had():
-    def goal(maze):
-        return Setup.of(maze=maze).worlds["speedrun"]["goal"].item()
+def test_the_goal_is_10000_points_only_where_they_are_well_within_reach():
+    def goal(maze, **rules):
+        return Setup.of(maze=maze, rules=rules).worlds["goal"].item()
 
-    assert goal("%Poooo.GGGG%") == 10_000
+    assert goal("%Pooooo.GGGG%") == goal(None) == goal("A") == 10_000
     assert goal("%Pooo.GGGG%") == 0  # at most 9,160: so clear the maze
+    assert goal("%Poooo.GGGG%") == 0  # only by four perfect chains
+    assert goal(None, ghost_count=3) == 0  # only by chains that span power pills
 
 
-def test_the_largest_maze_is_cleared():
-    result = paclab.evaluate("nearest-pill", maze=room(32, 32), rules={"tick_limit": 5000}, games=1)
-    assert result.as_dict()["mean_score"] == 10_000
-    assert len(Game(maze=room(32, 32)).tiles) == MAX_TILES
+@pytest.mark.parametrize(
+    "maze",
+    [
+        room(32, 32),
+        "%P" + " " * 1020 + ".%",
+        "%." + " " * 500 + "P" + " " * 500 + ".%",
+        "\n".join(("%" * n + ("P." if n == 0 else "..")).ljust(192, "%") for n in range(190)),
+    ],
+    ids=["room", "corridor", "both ways", "stairs"],
+)
+def test_the_largest_mazes_are_cleared_on_the_default_clock(maze):
+    assert paclab.evaluate("nearest-pill", maze=maze, games=1).as_dict()["win_rate"] == 1
+    game = Game("mspacman", maze=maze, rules={"levels": 1})
+    while not game.over:
+        game.move(game.towards(game.nearest_pill))
+    assert game.nearest_pill is None
+
+
+def test_the_clock_follows_the_maze_unless_it_was_set():
+    large = Setup.of(maze=room(32, 32))
+    assert len(Game(large).tiles) == MAX_TILES
+    assert Setup.of().but(maze=room(32, 32)) == large
+    assert large.but(maze="speedrun").rules.tick_limit == 1621 < large.rules.tick_limit
+    assert Setup.of(rules={"tick_limit": 99}).but(maze=room(32, 32)).rules.tick_limit == 99
+    for name in ("speedrun", "A", "B", "C", "D"):
+        assert Setup.of(maze=name).rules.tick_limit == 1621
+        assert Setup.of("mspacman", maze=name).rules.level_limit == 3000
+    assert (
+        paclab.evaluate(
+            "nearest-pill", rules={"pacman_speed": 0.1, "ghost_count": 0}, games=1
+        ).as_dict()["win_rate"]
+        == 1
+    )
+
+
+def test_stored_setups_keep_their_clock_and_goal():
+    stored = Setup.from_dict({"maze": room(32, 32), "rules": {"tick_limit": 1621}})
+    assert stored.but(ghosts="plain").rules.tick_limit == 1621
+    assert Setup.from_dict({"rules": {"ghost_count": 3}}).worlds["goal"].item() == 10_000
+
+
+def test_in_a_capture_maze_the_first_player_is_pacman():
+    game = Game(maze="%%%%%%%\n%2...1%\n%4...3%\n%%%%%%%")
+    assert game.pacman.position == (5, 1)
+    assert [ghost.position for ghost in game.ghosts] == [(1, 1), (5, 2), (1, 2)]
 
 
 def test_damaged_text_is_read_or_refused():

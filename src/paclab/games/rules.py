@@ -1,5 +1,6 @@
 """What every game's rule settings have in common."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
@@ -17,10 +18,20 @@ from paclab.settings import Settings, whole_number
 
 MAX_TICKS = 100_000_000
 MAX_TIMER = 10_000
+USUAL_TOUR = 340
+"""Tiles. No built-in maze has a longer `tour_length`, and the games' own clocks suit those."""
+CLOCK_ROUNDING = 100
 
 Lives = Annotated[int, Field(ge=1, le=1000)]
 TickLimit = Annotated[int, Field(ge=1, le=MAX_TICKS)]
 Timer = Annotated[int, Field(ge=1, le=MAX_TIMER)]
+
+
+def suited_clock(usual: int, tour: float) -> int:
+    """A game's own clock, or as much longer as this tour is longer than the usual one."""
+    if tour <= USUAL_TOUR:
+        return usual
+    return math.ceil(usual * tour / USUAL_TOUR / CLOCK_ROUNDING) * CLOCK_ROUNDING
 
 
 class Rules(Settings):

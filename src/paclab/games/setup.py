@@ -68,7 +68,8 @@ class Setup:
         if env is not None:
             return cast(Setup, EnvSetup.chosen(env, rules, game=game, ghosts=ghosts, maze=maze))
         setup = _checked(game, ghosts, maze, rules, stored=False)
-        suited = setup.rules.checked({**setup.rules.suited(setup.mazes), **(rules or {})})
+        given = {key: value for key, value in (rules or {}).items() if value is not None}
+        suited = setup.rules.checked(setup.rules.suited(setup.mazes) | given)
         return Setup(setup.game, setup.team, setup.maze, suited)
 
     @staticmethod
@@ -121,7 +122,7 @@ class Setup:
         """Those that are not what they would be by default, on this maze."""
         usual = {key: field.default for key, field in type(self.rules).model_fields.items()}
         usual |= self.rules.suited(self.mazes)
-        return {key: value for key, value in self.rules if value != usual[key]}
+        return {key: value for key, value in self.rules if value not in (usual[key], None)}
 
     @property
     def worlds(self) -> np.ndarray:

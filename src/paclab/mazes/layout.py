@@ -10,7 +10,9 @@ from paclab.mazes.maze import MAX_GHOSTS, MAX_TILES, TILE, Maze, Point, nearest_
 
 PILL, POWER_PILL, HOUSE = ".", "O", "X"
 PACMAN = "P0"
-GHOSTS = "BKICG123456789"
+PLAYERS = "123456789"
+"""Ghosts; but Berkeley's capture mazes have no P, and there the first is Pac-Man."""
+GHOSTS = "BKICG" + PLAYERS
 """In the order in which they are numbered: Blinky, Pinky, Inky and Clyde come first."""
 
 _SYMBOLS = frozenset(WALL + FLOOR + PILL + POWER_PILL + HOUSE + PACMAN + GHOSTS)
@@ -71,6 +73,10 @@ def _find(symbols: Symbols, wanted: str) -> list[Cell]:
 
 def _start(drawing: Drawing, symbols: Symbols) -> Cell:
     starts = _find(symbols, PACMAN)
+    if not starts and (players := _find(symbols, PLAYERS)):
+        first = min(players, key=symbols.__getitem__)
+        symbols[first] = PACMAN[0]
+        return first
     if not starts:
         raise PaclabError("the maze has no Pac-Man: mark his start with P")
     if len(starts) > 1:

@@ -1,5 +1,7 @@
 """A maze as a graph of tiles, the same for both games."""
 
+import functools
+import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,6 +44,23 @@ class Maze:
     """Where Ms. Pac-Man's ghosts wait, off the graph. By default the first ghost's start."""
     homes: tuple[Point, ...] | None = None
     """The `arcade` team's scatter targets. By default the four corners."""
+
+    @functools.cached_property
+    def tour_length(self) -> int:
+        """Tiles that it takes to eat everything, always going for the nearest pill."""
+        corridors = self.links.keys() - self.house
+        here = min(corridors, key=lambda tile: (math.dist(tile, self.start), tile))
+        left, length = {*self.pills, *self.power_pills} - {here}, 0
+        while left:
+            ring, seen = {here}, {here}
+            while not ring & left:
+                ends = {end for tile in ring for end in self.links[tile].values()}
+                ring = ends - seen - self.house
+                seen |= ring
+                length += 1
+            here = min(ring & left)
+            left.remove(here)
+        return length
 
 
 def link_length(origin: Point, direction: int, end: Point) -> int:

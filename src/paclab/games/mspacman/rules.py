@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from paclab.errors import PaclabError
 from paclab.games.records import MAX_LEVELS, MSPACMAN, WALL
-from paclab.games.rules import MAX_TICKS, Lives, Rules, TickLimit, Timer
+from paclab.games.rules import MAX_TICKS, Lives, Rules, TickLimit, Timer, suited_clock
 from paclab.jit import Record
 from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
 from paclab.mazes.graph import Graph, fine_graph
@@ -49,7 +49,7 @@ class MsPacmanRules(Rules):
     levels: int | None = Field(16, ge=1, le=MAX_LEVELS)
     """The game ends after this level."""
     level_limit: int = Field(3000, ge=1, le=MAX_TICKS // MAX_LEVELS)
-    """Ticks after which a level ends although pills remain."""
+    """Ticks after which a level ends although pills remain. By default more on a large maze."""
     tick_limit: TickLimit | None = None
     """Ticks after which the whole game ends. By default there is no such limit."""
     timeout_award: float = Field(1.0, ge=0, le=1)
@@ -73,7 +73,8 @@ class MsPacmanRules(Rules):
     @classmethod
     def _edition_defaults(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
         edition = str(values.get("edition")).strip().removesuffix(".0")
-        return {**EDITIONS[COMPETITION], **values} if edition == str(COMPETITION) else values
+        given = {key: value for key, value in values.items() if value is not None}
+        return EDITIONS[COMPETITION] | given if edition == str(COMPETITION) else given
 
     def as_dict(self) -> dict[str, Any]:
         values = super().as_dict()
@@ -82,7 +83,8 @@ class MsPacmanRules(Rules):
         return values
 
     def suited(self, mazes: Sequence[Maze]) -> dict[str, Any]:
-        return dict(EDITIONS[self.edition])
+        usual, tour = EDITIONS[self.edition], max(maze.tour_length for maze in mazes)
+        return usual | {"level_limit": suited_clock(usual["level_limit"], tour)}
 
     def check_team(self, name: str) -> None:
         if name == "arcade" and self.edition == COMPETITION:

@@ -18,6 +18,7 @@ def write_targets(worlds: np.ndarray, states: np.ndarray, points: np.ndarray) ->
         copy[0] = states[slot]
         state = copy[0]
         teams.plan(world, state)  # what the team will know in the coming tick
+        teams.note_crowding(world, state)
         for number in range(world.ghost_count):
             if not state.ghosts[number].away:
                 _write_target(world, state, number, points[slot, number])

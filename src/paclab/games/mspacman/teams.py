@@ -1,7 +1,16 @@
 """Where Ms. Pac-Man's ghosts turn. Beyond the fourth, ghosts take the four roles again."""
 
 from paclab.games import chance
-from paclab.games.board import MEMBER, SIZE, away_from, distance, has_pill, team_number, towards
+from paclab.games.board import (
+    MEMBER,
+    SIZE,
+    away_from,
+    distance,
+    has_pill,
+    onward_exits,
+    team_number,
+    towards,
+)
 from paclab.games.mspacman import arcade
 from paclab.games.mspacman.rules import AGGRESSIVE, ARCADE, LEGACY, RANDOM, RECKONING, STARTER
 from paclab.games.records import HANDED
@@ -26,8 +35,18 @@ def plan(world: Record, state: Record) -> None:
         _plan_for_any(world, state)
     elif team == ARCADE:
         arcade.plan(state)
-    elif team == RECKONING:
-        state.team.crowded = _is_crowded(world, state)
+    elif team == RECKONING and _any_may_choose(world, state):
+        note_crowding(world, state)
+
+
+@inlined
+def _any_may_choose(world: Record, state: Record) -> bool:
+    """Far quicker than the six distances that it usually spares."""
+    found = False
+    for number in range(world.ghost_count):
+        ghost = state.ghosts[number]
+        found |= SIZE[onward_exits(world, ghost.node, ghost.heading)] > 1 or ghost.must_choose
+    return found
 
 
 @compiled
@@ -36,7 +55,7 @@ def _plan_for_any(world: Record, state: Record) -> None:
     arcade.plan(state)
     for number in range(world.ghost_count):
         if state.team.options[number] and state.team.requests[number] == HANDED + RECKONING:
-            state.team.crowded = _is_crowded(world, state)
+            note_crowding(world, state)
 
 
 @compiled
@@ -111,7 +130,7 @@ def retreat_site(world: Record, state: Record, number: int) -> int:
 
 
 @compiled
-def _is_crowded(world: Record, state: Record) -> bool:
+def note_crowding(world: Record, state: Record) -> None:
     total = pairs = 0
     for first in range(world.ghost_count):
         for second in range(first):
@@ -121,7 +140,7 @@ def _is_crowded(world: Record, state: Record) -> bool:
                 total += distance(world, one.node, other.node)
             elif not one.away or not other.away:
                 total -= 1  # the original's distance between the lair and a node
-    return total < CROWDED_MEAN_DISTANCE * pairs
+    state.team.crowded = total < CROWDED_MEAN_DISTANCE * pairs
 
 
 @inlined

@@ -3,13 +3,13 @@
 import functools
 from collections.abc import Sequence
 from statistics import NormalDist
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from paclab.games.records import GHOST_POINTS, PILL_POINTS, POWER_PILL_POINTS, QUANTILES, SPEEDRUN
-from paclab.games.rules import Lives, Rules, TickLimit, Timer
+from paclab.games.rules import Lives, Rules, TickLimit, Timer, suited_clock
 from paclab.games.speedrun.tables import fill_first_steps, fill_tiles_ahead
 from paclab.jit import Record
 from paclab.mazes.graph import Graph, tile_graph
@@ -18,7 +18,11 @@ from paclab.mazes.maze import TILE, Maze
 TEAMS = ("personalities", "plain")
 PERSONALITIES, PLAIN = range(1, len(TEAMS) + 1)
 
-USUAL_GOAL = 10_000
+USUAL_GOAL, USUAL_CLOCK = 10_000, 1621
+SPARE_POINTS = 2500
+"""A goal that needs ghosts suits a maze if so many of its points may be missed."""
+SLOWEST_USUAL_SPEED = 0.4
+"""A slower Pac-Man gets more time."""
 CLEAR = 0
 """The compiled rules' goal when it is to clear the maze."""
 LONGEST_CHAIN = 4
@@ -39,11 +43,11 @@ class SpeedrunRules(Rules):
 
     goal: Annotated[int, Field(ge=1, le=10**9)] | Literal["clear"] | None = None
     """Points that win, or `clear` to win by eating every pill. By default 10,000 where the maze
-    allows that many, and otherwise `clear`."""
+    offers well over that many, and otherwise `clear`."""
     lives: Lives = 1
     """Lives. After a death everyone starts again; pills, score and clock stay."""
-    tick_limit: TickLimit = 1621
-    """The game is lost when this round ends."""
+    tick_limit: TickLimit = USUAL_CLOCK
+    """The game is lost when this round ends. By default later on a large maze."""
     pacman_speed: Share = 0.5
     """Pac-Man's speed in tiles a round."""
     ghost_speed: Share = 0.4
@@ -62,6 +66,17 @@ class SpeedrunRules(Rules):
     """Mean rounds that a ghost chases."""
     mode_spread: float = Field(8, ge=0, le=1000)
     """Standard deviation of both times, in rounds."""
+
+    def suited(self, mazes: Sequence[Maze]) -> dict[str, Any]:
+        (maze,) = mazes
+        slowness = max(SLOWEST_USUAL_SPEED / self.pacman_speed, 1)
+        suited: dict[str, Any] = {
+            "tick_limit": suited_clock(USUAL_CLOCK, maze.tour_length * slowness)
+        }
+        ghosts = len(maze.ghost_starts) if self.ghost_count is None else self.ghost_count
+        if most_points(maze, ghosts) >= USUAL_GOAL and not _offers_usual_goal(maze, ghosts):
+            suited["goal"] = "clear"
+        return suited
 
     def graph(self, maze: Maze) -> Graph:
         return tile_graph(maze)
@@ -101,7 +116,7 @@ class SpeedrunRules(Rules):
         world["power_times"] = self.power_time
 
     def _goal(self, maze: Maze, ghost_count: int) -> int:
-        if self.goal is None:
+        if self.goal is None:  # as files from paclab 0.1 mean it; `suited` asks for more
             return USUAL_GOAL if most_points(maze, ghost_count) >= USUAL_GOAL else CLEAR
         return CLEAR if self.goal == "clear" else self.goal
 
@@ -114,9 +129,18 @@ def _normal_quantiles() -> np.ndarray:
 
 def most_points(maze: Maze, ghost_count: int) -> int:
     """The score for every pill, and every ghost after every power pill in unbroken chains."""
-    ghosts = ghost_count * len(maze.power_pills)
-    return (
-        PILL_POINTS * len(maze.pills)
-        + POWER_PILL_POINTS * len(maze.power_pills)
-        + sum(GHOST_POINTS << n % LONGEST_CHAIN for n in range(ghosts))
-    )
+    return _pill_points(maze) + _chain_points(ghost_count * len(maze.power_pills))
+
+
+def _offers_usual_goal(maze: Maze, ghost_count: int) -> bool:
+    """Without chains that run on from one power pill to the next."""
+    points = _pill_points(maze) + _chain_points(ghost_count) * len(maze.power_pills)
+    return _pill_points(maze) >= USUAL_GOAL or points >= USUAL_GOAL + SPARE_POINTS
+
+
+def _pill_points(maze: Maze) -> int:
+    return PILL_POINTS * len(maze.pills) + POWER_PILL_POINTS * len(maze.power_pills)
+
+
+def _chain_points(ghosts: int) -> int:
+    return sum(GHOST_POINTS << n % LONGEST_CHAIN for n in range(ghosts))

@@ -1,5 +1,7 @@
 """Tables that the speedrun's ghosts steer by, worked out once for a maze."""
 
+import numpy as np
+
 from paclab.games.board import REVERSE, distance, holds
 from paclab.games.records import MAX_LOOK_AHEAD, UNREACHABLE
 from paclab.jit import Record, compiled, inlined
@@ -19,7 +21,7 @@ WALK_ORDER = (
 @inlined
 def first_step(world: Record, origin: int, target: int) -> int:
     """The earliest exit, in the speedrun's order of directions, that starts a shortest path."""
-    return world.speedrun.first_steps[world.distance_row[target] + origin]
+    return world.speedrun.first_steps[np.uint32(world.distance_row[np.uint16(target)] + origin)]
 
 
 @compiled
