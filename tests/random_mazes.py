@@ -20,7 +20,7 @@ HURRIED = {
     "speedrun": {"lives": 20, "release_interval": 2, "revival_time": 3, "scatter_time": 9},
     "mspacman": {"lives": 20, "lair_time": 2, "lair_interval": 1, "level_limit": 120},
 }
-TEAMS = [(game, team) for game, rules in GAMES.items() for team in rules.teams]
+TEAMS = [(game, team) for game in HURRIED for team in GAMES[game].teams]
 EXTREMES = [
     "%P.%",
     "%GP.G%",
@@ -70,7 +70,8 @@ def check_that_nobody_jumps(before, now):
 
 
 def play(maze, game, team, ghost_count, seed):
-    setup = Setup.of(game, team, maze, HURRIED[game] | {"ghost_count": ghost_count})
+    edition = {"edition": 2012} if game == "mspacman" and team != "arcade" and seed % 2 else {}
+    setup = Setup.of(game, team, maze, HURRIED[game] | edition | {"ghost_count": ghost_count})
     observers = [new_observer(name, setup) for name in OBSERVERS]
     tasks, states, series = new_tasks("tick", "paper"), np.zeros(1, STATE), np.zeros(1, SERIES)
     series["seed"], now = seed, Position(setup, states)
@@ -80,6 +81,9 @@ def play(maze, game, team, ghost_count, seed):
         before = duplicate(now, Game)
         if now.at_decision:
             action = int(dice.choice(now.legal_actions if dice.random() < 0.9 else 4))
+        if seed % 3 == 1:  # any request at all, as a user's compiled team may make
+            states["team"]["steered"] = True
+            states["team"]["requests"] = dice.integers(-2, 26, 8)
         reward, *_ = step_one(tasks, setup.worlds, states, action)
         assert math.isfinite(reward)
         assert now.score >= before.score
@@ -111,7 +115,7 @@ def check_that_an_overrun_raises():
 if __name__ == "__main__":
     check_that_an_overrun_raises()
     for maze in EXTREMES:
-        for game in GAMES:
+        for game in HURRIED:
             play(maze, game, None, None, 0)
     check_random_mazes()
     print("all in bounds")

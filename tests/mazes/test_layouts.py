@@ -9,10 +9,12 @@ import pytest
 
 import paclab
 from paclab import Action, Game, PaclabError
-from paclab.games.setup import GAMES, Setup
+from paclab.games.setup import Setup
 from paclab.mazes.builtin import builtin_maze
 from paclab.mazes.layout import read_layout
 from paclab.mazes.maze import MAX_TILES, TILE
+
+GAMES = ["speedrun", "mspacman"]
 
 SMALL = """\
 %%%%%%%

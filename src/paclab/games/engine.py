@@ -24,13 +24,14 @@ world_at = record_at(WORLD)
 _call_start, _call_tick, _call_list_options = START.call, TICK.call, LIST_OPTIONS.call
 _call_team = DECIDE.call
 _new_dice, _new_state = stack_record(DICE), stack_record(record(states=(STATE, (1,))))
-_BLANK = np.zeros(1, STATE)
+# As a constant, an array of STATE would get rubbish between its fields.
+_BLANK = np.zeros(1, STATE).view(np.uint64)
 
 
 @compiled
 def reset(world: Record, states: np.ndarray, slot: int, seed: int, stream: int, index: int) -> None:
     """Make `states[slot]` the start of game `index` of a seed's stream."""
-    states[slot] = _BLANK[0]
+    states[slot] = _BLANK.view(STATE)[0]
     state = states[slot]
     seed_dice(state.dice, seed, stream, index)
     seed_dice(state.team.dice, seed, GHOSTS + stream, index)

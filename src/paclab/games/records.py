@@ -249,3 +249,13 @@ def field_bytes(path: str) -> slice:
         kind, offset = kind.fields[name]
         start += offset
     return slice(start, start + kind.itemsize)
+
+
+def used_bytes(kind: Any = STATE) -> np.ndarray:
+    """0xFF for each byte of a record that lies in a field. NumPy's copies may change the others."""
+    if kind.subdtype:
+        return np.resize(used_bytes(kind.base), kind.itemsize)
+    used = np.full(kind.itemsize, 0 if kind.fields else 0xFF, np.uint8)
+    for part, offset in (kind.fields or {}).values():
+        used[offset : offset + part.itemsize] = used_bytes(part)
+    return used
