@@ -38,6 +38,8 @@ class Evaluation:
     """Spent in play, thinking included; start-up is not."""
     actions: list[bytes] = field(default_factory=list)
     """Each game's action on every tick, if they were recorded."""
+    ghost_moves: list[bytes | None] = field(default_factory=list)
+    """Beside `actions`: the choices of a team that is not scripted."""
 
     @property
     def games(self) -> int:
