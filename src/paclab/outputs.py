@@ -8,18 +8,20 @@ import filecmp
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 
 from paclab.errors import PaclabError
-from paclab.files import PathLike, write_json
+from paclab.files import PathLike, write_bytes, write_json
 
 MANIFEST = ".written.json"
 """In a folder of results: a digest of each file that paclab put there."""
-DRAFT_NAME = {"prefix": ".", "suffix": ".tmp"}
+MAX_STEM = 40
 
 
 class Occupied(PaclabError):
@@ -77,12 +79,28 @@ def output_folder(
     """
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    draft = Path(mkdtemp(dir=folder, **DRAFT_NAME))
+    draft = Path(mkdtemp(prefix=".", suffix=".tmp", dir=folder))
     try:
         yield draft
         _publish(draft, folder, overwrite, _unchanged(folder, unrecorded))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def add_file(folder: PathLike, stem: str, suffix: str, content: bytes) -> Path:
+    """Write a file whose name paclab chooses: numbered, if that name holds something else."""
+    for number in count(1):
+        path = Path(folder, stem + f"-{number}" * (number > 1) + suffix)
+        if not path.exists():
+            write_bytes(path, content)
+        if path.is_file() and path.read_bytes() == content:
+            return path
+    raise AssertionError("the names never end")
+
+
+def file_stem(name: str) -> str:
+    """An agent's name as part of a file's."""
+    return re.sub(r"\W+", "-", Path(name).name).strip("-")[:MAX_STEM] or "bot"
 
 
 def _publish(draft: Path, folder: Path, overwrite: bool, replaceable: dict[str, str]) -> None:

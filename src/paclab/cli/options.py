@@ -63,6 +63,10 @@ EnvName = Annotated[
         rich_help_panel=PLAYED,
     ),
 ]
+Emulator = Annotated[
+    bool,
+    Option("--emulator", help="Play the real Atari cartridge, in ALE.", rich_help_panel=PLAYED),
+]
 FeaturesName = Annotated[
     str | None,
     Option("--features", metavar="FILE.py:NAME", help="Your own features; a file holds no code."),

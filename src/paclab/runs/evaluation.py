@@ -3,19 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
+from paclab.agents.own.guard import CodeError
 from paclab.agents.play import RESULT, new_cursors, play_games
 from paclab.games.dice import EVALUATION, MAX_SEED
 from paclab.games.environment import EnvSetup
-from paclab.games.setup import Setup
+from paclab.games.setup import Setup, atlas_of
 from paclab.runs.episodes import play_episodes
-from paclab.runs.match import Match
 from paclab.runs.results import EPISODE, Evaluation
+from paclab.runs.scored import finished_match, limited
 from paclab.settings import whole_number
 from paclab.threads import cpu_seconds, job_count, run_all
 
@@ -42,33 +44,50 @@ def run_evaluation(
 ) -> Evaluation:
     """Play games 0 to `games` - 1 of a seed. The results do not depend on `jobs`.
 
-    With `record`, and always for bots written in Python, games are played one by one and their
-    actions are kept.
+    With `record` the games' actions are kept. They always are where plain Python takes part, as
+    that may not play the same game twice.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
-    seed, jobs = whole_number("seed", seed, 0, MAX_SEED), job_count(jobs)
-    actions: list[bytes] = []
-    results = np.zeros(games, EPISODE if isinstance(setup, EnvSetup) else RESULT)
+    seed, jobs = whole_number("seed", seed, 0, MAX_SEED), min(job_count(jobs), games)
+    settings = agent.settings.as_dict()
     if isinstance(setup, EnvSetup):
-        started = cpu_seconds()
-        for index, (score, steps) in enumerate(play_episodes(agent, setup, seed, range(games))):
-            results[index] = score, steps, 1, False
-            on_progress((index + 1) / games)
-        seconds = cpu_seconds() - started
-    elif isinstance(agent, CompiledAgent) and not record:
-        jobs = min(jobs, games) if agent.thread_safe else 1
+        results, seconds = _play_environment(agent, setup, games, seed, on_progress)
+        return Evaluation(agent.name, settings, setup, seed, results, seconds)
+    is_compiled = isinstance(agent, CompiledAgent) and setup.team.thread_safe
+    jobs = jobs if is_compiled and agent.thread_safe else 1
+    if is_compiled and not record:
+        results = np.zeros(games, RESULT)
         seconds = _Threads(agent, setup, seed, results, jobs).play(on_progress)
-    else:
-        seconds = 0.0
-        for index in range(games):
-            match = Match(agent, setup, seed, index)
-            started = cpu_seconds()
-            match.finish()
-            seconds += cpu_seconds() - started
-            results[index] = match.game.score, match.game.tick, match.game.level, match.game.won
-            actions.append(bytes(match.actions))
-            on_progress((index + 1) / games)
-    return Evaluation(agent.name, agent.settings.as_dict(), setup, seed, results, seconds, actions)
+        return Evaluation(agent.name, settings, setup, seed, results, seconds)
+    return _play_recorded(agent, setup, games, seed, on_progress)
+
+
+def _play_environment(
+    agent: Agent, setup: EnvSetup, games: int, seed: int, on_progress: OnProgress
+) -> tuple[np.ndarray, float]:
+    started, results = cpu_seconds(), np.zeros(games, EPISODE)
+    for index, (score, steps) in enumerate(play_episodes(agent, setup, seed, range(games))):
+        results[index] = score, steps, 1, False
+        on_progress((index + 1) / games)
+    return results, cpu_seconds() - started
+
+
+def _play_recorded(
+    agent: Agent, setup: Setup, games: int, seed: int, on_progress: OnProgress
+) -> Evaluation:
+    """In order and in this thread, as a bot may learn from one game to the next."""
+    results, actions, ghost_moves = np.zeros(games, RESULT), [], []
+    atlas_of(setup)  # building the world is start-up
+    started = cpu_seconds()
+    for index in range(games):
+        match = finished_match(agent, setup, seed, index)
+        game = match.game
+        results[index] = game.score, game.tick, game.level, game.won
+        actions.append(bytes(match.actions))
+        ghost_moves.append(game.ghost_moves)
+        on_progress((index + 1) / games)
+    played = setup, seed, results, cpu_seconds() - started, actions, ghost_moves
+    return Evaluation(agent.name, agent.settings.as_dict(), *played)
 
 
 class _Threads:
@@ -78,6 +97,8 @@ class _Threads:
         self, agent: CompiledAgent, setup: Setup, seed: int, results: np.ndarray, jobs: int
     ) -> None:
         self.worlds = setup.worlds
+        self.play_again = partial(finished_match, agent, setup, seed)
+        self.play_games = limited(agent, play_games)
         self.results = results
         self.brains = [agent.brain(setup) for _ in range(jobs)]
         self.blank_cursors = new_cursors(seed, EVALUATION, agent.step(setup) == "tick")
@@ -106,7 +127,13 @@ class _Threads:
             done = False
             while not (done or self.stop.is_set()):
                 deadline = time.perf_counter() + SLICE_SECONDS
-                done = play_games(brain, self.worlds, cursors, self.results, block.stop, ticks)
+                try:
+                    done = self.play_games(
+                        brain, self.worlds, cursors, self.results, block.stop, ticks
+                    )
+                except CodeError:
+                    self.play_again(int(cursors["index"][0]))  # to fail again, and say where
+                    raise
                 if time.perf_counter() > deadline:
                     ticks = max(1, ticks // 2)
                 elif not done:
