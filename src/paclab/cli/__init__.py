@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from paclab.cli import commands, watchdog
 from paclab.errors import PaclabError
@@ -20,7 +21,28 @@ from paclab.version import __version__
 
 MISTAKE = 2
 
+
+class _PlainFlags:
+    """Typer's help would show a type, <bool>, beside options that take no value."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        parameters = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_PlainFlags, TyperCommand):
+    pass
+
+
+class _Group(_PlainFlags, TyperGroup):
+    pass
+
+
 app = typer.Typer(
+    cls=_Group,
     help="Train, compare and watch Pac-Man bots.",
     no_args_is_help=True,
     add_completion=False,
@@ -90,4 +112,4 @@ def _in_words(error: Exception) -> str:
 
 for _module in pkgutil.iter_modules(commands.__path__):
     _command = import_module(f"{commands.__name__}.{_module.name}").command
-    app.command(_module.name)(_without_traceback(_command))
+    app.command(_module.name, cls=_Command)(_without_traceback(_command))
