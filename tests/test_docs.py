@@ -44,3 +44,17 @@ def test_commands_use_real_options(page):
         name, *words = shlex.split(line.rstrip("\\"), comments=True)
         known = {option for parameter in commands[name].params for option in parameter.opts}
         assert {word for word in words if word.startswith("--")} <= known | {"--help"}, line
+
+
+@every_page
+def test_source_paths_exist(page):
+    package = ROOT / "src" / "paclab"
+    tops = [path.name for folder in (ROOT, package) for path in folder.iterdir() if path.is_dir()]
+    named = re.findall(
+        rf"`((?:{'|'.join(map(re.escape, tops))})/[\w./-]*)`", page.read_text("utf-8")
+    )
+    # `runs/` is also where training writes.
+    sources = [name for name in named if not name.startswith("runs/") or name.endswith(".py")]
+    assert [
+        name for name in sources if not ((ROOT / name).exists() or (package / name).exists())
+    ] == []
