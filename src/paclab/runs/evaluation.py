@@ -10,7 +10,7 @@ import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
-from paclab.agents.own.guard import CodeError
+from paclab.agents.own.guard import CRASHED, CodeError
 from paclab.agents.play import RESULT, new_cursors, play_games
 from paclab.games.dice import EVALUATION, MAX_SEED
 from paclab.games.environment import EnvSetup
@@ -131,8 +131,11 @@ class _Threads:
                     done = self.play_games(
                         brain, self.worlds, cursors, self.results, block.stop, ticks
                     )
-                except CodeError:
-                    self.play_again(int(cursors["index"][0]))  # to fail again, and say where
+                except CodeError as error:
+                    index = int(cursors["index"][0])
+                    if error.status == CRASHED:
+                        self.play_again(index)  # to fail again, with the game up to there
+                    error.place(int(cursors["seed"][0]), index)
                     raise
                 if time.perf_counter() > deadline:
                     ticks = max(1, ticks // 2)
