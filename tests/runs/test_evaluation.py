@@ -98,9 +98,9 @@ def test_json_sums_up_the_csv(cli):
     assert (summary["mean_level"], summary["rules"]["goal"]) == (None, 900)
 
 
-def test_csv_replaces_no_other_kind_of_file(cli):
+def test_csv_replaces_no_file_unasked(cli):
     Path("maze.txt").write_text("mine")
-    assert "is no .csv file" in cli("eval", "random", "--csv", "maze.txt", status=2).stderr
+    assert "--overwrite" in cli("eval", "random", "--csv", "maze.txt", status=2).stderr
     assert Path("maze.txt").read_text() == "mine"
 
 

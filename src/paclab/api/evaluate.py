@@ -7,7 +7,6 @@ from typing import Any, Unpack
 
 from paclab.agents.agent import Agent
 from paclab.agents.loading import AgentLike, load
-from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError, pick
 from paclab.files import PathLike
 from paclab.games.environment import EnvSetup
@@ -17,6 +16,7 @@ from paclab.runs.evaluation import MAX_GAMES, OnProgress, run_evaluation
 from paclab.runs.isolation import isolated, runs_files
 from paclab.runs.replay import REPLAYS
 from paclab.runs.results import Evaluation
+from paclab.runs.scored import evaluated_game
 from paclab.runs.sides import split_settings
 from paclab.settings import whole_number
 from paclab.view.progress import show_progress

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 from paclab.agents.agent import Agent
 from paclab.agents.learner import Diverged, Metrics
 from paclab.agents.loading import AgentLike, built_in, path_name
-from paclab.api.replays import evaluated_game
 from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write, blaming, write_json
 from paclab.games.environment import EnvSetup
@@ -19,6 +18,7 @@ from paclab.runs.evaluation import run_evaluation
 from paclab.runs.folder import RunFolder
 from paclab.runs.interrupts import advising
 from paclab.runs.results import Evaluation
+from paclab.runs.scored import evaluated_game
 from paclab.runs.spec import RunSpec, overlaid, read_request
 from paclab.runs.training import Training
 from paclab.threads import job_count
