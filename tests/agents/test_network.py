@@ -19,6 +19,7 @@ from paclab.agents.nn.network import (
     check_finite,
     export_weights,
     forward,
+    forward_pair,
     import_weights,
     layer_views,
     new_network,
@@ -130,6 +131,12 @@ def test_values_that_overflow_touch_nothing_beyond_the_weights():
     assert not roomy[size:].any()
 
 
+def test_a_pair_gives_exactly_the_outputs_of_its_two_samples():
+    network, one = random_case(130, 3, 65, "relu")
+    other = np.roll(one, 1)
+    assert forward_pair(network, one, other) == (forward(network, one), forward(network, other))
+
+
 def test_adam_agrees_with_the_textbook():
     generator = np.random.default_rng(0)
     weights, expected, first, second = np.zeros(5, np.float32), np.zeros(5), 0, 0
@@ -149,6 +156,7 @@ import test_network as tests
 for activation in ("relu", "sigmoid"):
     tests.test_the_output_is_that_of_a_plain_network(130, 8, 65, activation)
     tests.test_every_gradient_agrees_with_finite_differences(2, activation)
+tests.test_a_pair_gives_exactly_the_outputs_of_its_two_samples()
 (code,) = tests.forward.inspect_asm().values()
 assert "ymm" in code and "zmm" not in code
 """

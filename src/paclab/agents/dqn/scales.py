@@ -40,9 +40,10 @@ class Scales:
         self._standardise()
 
     def add_features(self, squashed: np.ndarray) -> None:
-        """[sample, feature]"""
-        values = squashed.astype(float)
-        self.feature_sums[0] += len(values)
+        """[sample, feature]. Infinities are left out, and end up at the edge of the range."""
+        finite = np.isfinite(squashed)
+        values = np.where(finite, squashed, 0).astype(float)
+        self.feature_sums[0] += finite.sum(axis=0)
         self.feature_sums[1] += values.sum(axis=0)
         self.feature_sums[2] += (values * values).sum(axis=0)
         self._standardise()

@@ -9,8 +9,8 @@ from paclab.agents.circling import Guard, guarded, new_guard
 from paclab.agents.dqn.scales import Scales, squash, standardised
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.exploration import greedy
-from paclab.agents.nn.network import Network, forward, new_network
-from paclab.games.board import MEMBER, SIZE, holds
+from paclab.agents.nn.network import Network, forward_pair, new_network
+from paclab.games.board import MEMBER, SIZE
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS, NONE
@@ -94,10 +94,11 @@ def action_values(
         _observe_own(brain, world, state, options)
     for direction in range(DIRECTIONS):
         values[direction] = np.nan
-        if holds(options, direction):
-            values[direction] = VALUE_UNIT * forward(
-                brain.network, brain.features.vectors[direction]
-            )
+    vectors, last = brain.features.vectors, SIZE[options] - 1
+    for n in range(0, last + 1, 2):
+        one, other = MEMBER[options, n], MEMBER[options, min(n + 1, last)]
+        outputs = forward_pair(brain.network, vectors[one], vectors[other])
+        values[one], values[other] = VALUE_UNIT * outputs[0], VALUE_UNIT * outputs[1]
     return greedy(values, options)
 
 

@@ -52,6 +52,7 @@ class Network(NamedTuple):
     activations: np.ndarray
     """[layer, unit]; layer 0 is the input."""
     errors: np.ndarray
+    """The same for a backward pass, or the activations of the second of a pair."""
 
 
 def new_network(inputs: int, layers: int, units: int, activation: Activation = "relu") -> Network:
@@ -148,9 +149,35 @@ def forward(network: Network, inputs: np.ndarray) -> np.float32:
         store(activations[0], block, load(inputs, block))
     for layer in range(last):
         _feed(network, layer, activations[layer], activations[layer + 1])
-    start = network.starts[last]
-    output = _dot(network, start, activations[last])
-    return output + network.weights[start + network.stride]
+    return _output(network, activations[last])
+
+
+@compiled
+def forward_pair(
+    network: Network, one: np.ndarray, other: np.ndarray
+) -> tuple[np.float32, np.float32]:
+    """Exactly as two `forward`s of a ReLU network, and quicker where the samples are alike.
+
+    Fetching the weights takes most of the time, and here each is fetched once.
+    """
+    weights, stride, last = network.weights, network.stride, len(network.widths) - 1
+    for layer in range(last):
+        outputs, other_outputs = network.activations[layer + 1], network.errors[layer + 1]
+        width = network.widths[layer]
+        for column in range(0, stride, LANES):
+            start = network.starts[layer] + column
+            sums = other_sums = load(weights, start + width * stride)
+            for block in range(0, width, LANES):
+                active = _active(one, block, width) | _active(other, block, width)
+                while active:
+                    unit, active = block + lowest_bit(active), without_lowest_bit(active)
+                    row = load(weights, start + unit * stride)
+                    sums = multiply_add(spread(one[np.uint64(unit)]), row, sums)
+                    other_sums = multiply_add(spread(other[np.uint64(unit)]), row, other_sums)
+            store(outputs, column, positive_part(sums))
+            store(other_outputs, column, positive_part(other_sums))
+        one, other = outputs, other_outputs
+    return _output(network, one), _output(network, other)
 
 
 @compiled
@@ -168,6 +195,12 @@ def backward(network: Network, scale: float, sums: np.ndarray) -> None:
     sums[start + network.stride] += error
     for layer in range(last - 1, -1, -1):
         _feed_back(network, layer, sums)
+
+
+@inlined
+def _output(network: Network, activations: np.ndarray) -> np.float32:
+    start = network.starts[len(network.widths) - 1]
+    return _dot(network, start, activations) + network.weights[start + network.stride]
 
 
 @inlined
