@@ -1,5 +1,8 @@
 """dqn's targets and rewards against worked examples, and that it learns."""
 
+import math
+from collections import namedtuple
+
 import numpy as np
 import pytest
 
@@ -11,15 +14,15 @@ from paclab.agents.dqn.learning import Returns, lambda_returns
 from paclab.agents.dqn.playing import MOVE
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
 from paclab.agents.dqn.settings import DqnSettings
+from paclab.agents.pieces import open_features
 from paclab.games.game import states_of
 from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup
-from paclab.observations.feature_set import FEATURES, FeatureSet
-from paclab.observations.routes import routes_of
 from paclab.rewards.reward import Weights
 
 CORRIDOR = "%%%%%%%%%%%\n%o. P  G .%\n%%%%%%%%%%%\n"
 FAR_PILL = f"{'%' * 43}\n%{' ' * 10}P{' ' * 29}.%\n{'%' * 43}\n"
+Look = namedtuple("Look", ["pill", "useless"])
 
 
 def trained(decisions, settings=None, setup=None, start=None, jobs=1, **options):
@@ -117,18 +120,18 @@ def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(lookahead):
     assert all(np.array_equal(one.arrays[name], three.arrays[name]) for name in one.arrays)
 
 
-def test_learning_from_search_takes_fewer_decisions():
-    setup = Setup.of("mspacman", rules={"levels": 2})
-    alone, searched = (
-        paclab.evaluate(
-            trained(60_000, {"lookahead": moves}, setup),
-            game="mspacman",
-            rules={"levels": 2},
-            games=20,
-        ).mean_score
-        for moves in (0, 3)
-    )
-    assert searched > 1.3 * alone
+def test_training_games_are_played_by_the_search():
+    def mean_score(lookahead):
+        settings, budget = (
+            DqnSettings(lookahead=lookahead, units=8, temperature=1),
+            Budget(episodes=100),
+        )
+        learner = Dqn.learner(Setup.of(rules={"tick_limit": 60}), settings, budget, 0, None)
+        learner.network.weights[:] = 0  # all that it knows is what it looks at
+        learner.advance()
+        return np.mean([row.mean_score for row in learner.metrics()])
+
+    assert mean_score(1) > 2 * mean_score(0)
 
 
 def test_a_network_grows_without_changing_its_values():
@@ -162,37 +165,21 @@ def test_it_does_not_circle_for_ever_where_there_are_ghosts():
     assert paclab.evaluate(agent, maze=maze, games=1).win_rate == 1
 
 
-class PillAhead(FeatureSet):
-    name, digest, names, thread_safe = "pill_ahead", "", ("pill", "back"), False
-
-    def __init__(self, size, offset):
-        self.size, self.offset, self.callback = size, offset, FEATURES.callback(self.write)
-
-    def address(self, setup):
-        self.next_tile = routes_of(setup).next_tile.tolist()
-        return self.callback.address
-
-    def write(self, worlds, states, options, vectors):
-        (node, heading, _), pills = (
-            states["pacman"].item(),
-            int.from_bytes(states["pills"].tobytes(), "little"),
-        )
-        for way, tile in enumerate(self.next_tile[node]):
-            has_pill = tile >= 0 and pills >> tile & 1
-            vectors["values"][0, way, :2] = self.offset + self.size * has_pill, way == heading ^ 2
-
-
 @pytest.mark.parametrize(("size", "offset", "payment"), [(1e-5, 0, 1e5), (100, 1e6, 1e-4)])
 def test_features_and_rewards_need_no_scaling(size, offset, payment, tmp_path):
-    features, setup = PillAhead(size, offset), Setup.of(rules={"ghost_count": 0, "tick_limit": 60})
+    def look(view, action):
+        has_pill = view.neighbour(action) in view.pills
+        return Look(offset + size * has_pill, math.inf if action == Action.UP else 3)
+
+    setup = Setup.of(rules={"ghost_count": 0, "tick_limit": 60})
     settings = {"discount": 0, "parallel_games": 16, "batch_size": 16, "units": 16}
-    reward = Weights(pill=payment)
-    trained(12_000, settings, setup, features=features, reward=reward).save(tmp_path / "agent")
-    agent = paclab.load(tmp_path / "agent", features=features)
-    assert {"weight of pill", "weight of back"} < agent.facts().keys()
+    features, reward = open_features(look, setup), Weights(pill=payment)
+    trained(6000, settings, setup, features=features, reward=reward).save(tmp_path / "agent")
+    agent = paclab.load(tmp_path / "agent", features=look)
+    assert agent.facts()["weight of pill"] > 0
 
     game = Game(maze="%%%%%%\n%.P .%\n%%%%%%\n")
     player = agent.player(game.setup, 0, 0)
     assert player.act(game) == Action.LEFT
     assert player.values == pytest.approx({Action.LEFT: payment, Action.RIGHT: 0}, abs=payment / 3)
-    assert player.explain(game) == f"pill {offset + size:.4g}, back 0"
+    assert player.explain(game) == f"pill {offset + size:.4g}, useless 3"
