@@ -172,7 +172,7 @@ def test_features_and_rewards_need_no_scaling(size, offset, payment, tmp_path):
         return Look(offset + size * has_pill, math.inf if action == Action.UP else 3)
 
     setup = Setup.of(rules={"ghost_count": 0, "tick_limit": 60})
-    settings = {"discount": 0, "parallel_games": 16, "batch_size": 16, "units": 16}
+    settings = {"discount": 0, "parallel_games": 16, "batch_size": 16, "learning_rate": 0.005}
     features, reward = open_features(look, setup), Weights(pill=payment)
     trained(6000, settings, setup, features=features, reward=reward).save(tmp_path / "agent")
     agent = paclab.load(tmp_path / "agent", features=look)

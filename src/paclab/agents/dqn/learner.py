@@ -23,7 +23,13 @@ from paclab.agents.dqn.values import blank_network, built_in_count, new_brain, o
 from paclab.agents.exploration import epsilon_at
 from paclab.agents.learner import Learner, count_episode, progress
 from paclab.agents.nn.adam import new_adam
-from paclab.agents.nn.network import check_finite, export_weights, initialise, sharing_weights
+from paclab.agents.nn.network import (
+    check_finite,
+    export_weights,
+    initialise,
+    layer_views,
+    sharing_weights,
+)
 from paclab.agents.storage import Arrays
 from paclab.errors import PaclabError
 from paclab.games import engine
@@ -40,6 +46,8 @@ ROUNDS_PER_SLICE = 4
 GAMES_PER_TASK = 16
 STAGGER_MOVES = 12_000
 """About the length of a long game."""
+FIRST_OUTPUT = 0.1
+"""Shrinks the random values of a new network, which would drown the first rewards."""
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 Task = Callable[[], Any]
@@ -66,6 +74,8 @@ class DqnLearner(Learner):
                 self.scales.restore({"feature_sums": start.scales.feature_sums})
         self.network = blank_network(settings, self.features)
         initialise(self.network, seed, start)
+        if start is None:
+            layer_views(self.network)["output.weight"] *= FIRST_OUTPUT
         self.adam = new_adam(self.network.weights)
         self.playing = blank_network(settings, self.features)
         self.actors = list(self._new_actors())
@@ -193,9 +203,8 @@ class DqnLearner(Learner):
         if self.features:
             self.scales.add_features(batch.own.reshape(-1, batch.own.shape[-1])[:moves])
         if self.given_reward:
-            made = batch.moves[:, :-1]
-            columns = (made[key].ravel()[:moves] for key in ("reward", "points", "died"))
-            self.scales.add_rewards(*columns)
+            made = batch.moves[:, :-1].ravel()[:moves]
+            self.scales.add_rewards(made, self.actors[0][1].rewards.discount)
 
     def _returns(self) -> Returns:
         settings = self.settings

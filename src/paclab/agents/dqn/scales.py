@@ -14,6 +14,8 @@ LEAST_VARIANCE = 1e-12
 LARGEST_REWARD = 5000.0
 """In points."""
 DEATH_POINTS = 1000.0
+USUAL_HORIZON = 100
+"""Moves."""
 
 
 class Scales:
@@ -48,10 +50,12 @@ class Scales:
         self.feature_sums[2] += (values * values).sum(axis=0)
         self._standardise()
 
-    def add_rewards(self, rewards: np.ndarray, points: np.ndarray, deaths: np.ndarray) -> None:
-        sizes = np.abs(rewards)
+    def add_rewards(self, moves: np.ndarray, discount: float) -> None:
+        """An array of MOVE. A low discount sums fewer rewards, so each must be larger."""
+        sizes = np.abs(moves["reward"])
+        points = np.abs(moves["points"]).sum() + DEATH_POINTS * moves["died"].sum()
         self.reward_sums[0] += sizes.sum()
-        self.reward_sums[1] += np.abs(points).sum() + DEATH_POINTS * deaths.sum()
+        self.reward_sums[1] += points * max(USUAL_HORIZON * (1 - discount), 1)
         self.reward_sums[2] = sizes.max(initial=self.reward_sums[2])
 
     @property
