@@ -23,19 +23,19 @@ from paclab.mazes.maze import TILE
 if TYPE_CHECKING:
     from paclab.games.setup import Setup
 
-STEPS = 2000
+STEPS = 3000
 """Turns tried for one choice, on a maze like the built-in ones."""
 USUAL_CORRIDORS = 128
 LEAST_STEPS = 100
 WEIGHTS = {
-    "point": 1.0,
+    "point": 2.0,
     "area": 30.0,
     "power_pill_in_reach": 200.0,
     "power_pill_left": 250.0,
     "prey": 2.0,
     "ghost_distance": 0.3,
-    "margin": 400.0,
-    "fleeing_margin": 10.0,
+    "margin": 150.0,
+    "fleeing_margin": 0.0,
 }
 
 TABLES = record(evaluation=EVALUATION, steps="i8")

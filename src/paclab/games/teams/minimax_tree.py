@@ -188,10 +188,10 @@ def _play_to_choice(world: Record, root: Record, frame: Record, ticks: int) -> b
         for number in range(world.ghost_count):
             if team.options[number] and team.requests[number] == NONE:
                 options = onward_options(world, state, number)
-                if SIZE[options] > 1:
+                if SIZE[options] > 1 and _may_matter(world, state, number, root.tick + ticks):
                     _open(frame, number, options)
                     return True
-                team.requests[number] = MEMBER[options, 0]
+                team.requests[number] = _first_guess(world, state, number, options)
         if frame.action == NONE:
             options = onward_exits(world, her.node, her.heading)
             if SIZE[options] > 1 or frame.may_turn_back:
@@ -207,6 +207,13 @@ def _play_to_choice(world: Record, root: Record, frame: Record, ticks: int) -> b
             frame.action = NONE
         engine.list_options(world, state)
         engine.steer(state)
+
+
+@inlined
+def _may_matter(world: Record, state: Record, number: int, last_tick: int) -> bool:
+    """Whether a ghost can come near the player before the line ends."""
+    apart = distance(world, state.ghosts[number].node, state.pacman.node) * world.node_length
+    return apart <= (last_tick - state.tick) * (world.pace + world.ghost_pace) + NEAR
 
 
 @inlined
