@@ -79,15 +79,15 @@ def test_rewinding_does_not_change_a_bots_game(agent):
 
 def test_a_timeline_gives_every_tick_also_after_a_cut():
     match = Match(paclab.load("random"), Setup.of("mspacman"), 1, 2)
-    timeline = Timeline(match.game.setup, 1, 2)
-    timeline.extend([Action.RIGHT] * 500)
+    timeline = Timeline(Replay.record(match.game.setup, 1, 2, [Action.RIGHT] * 500))
     states = [match.game.__getstate__()]
     while not match.game.over:
         match.step()
         states.append(match.game.__getstate__())
     for cut in (0, 64, 65, 31, len(states) - 1):
         timeline.cut(cut)
-        timeline.extend(match.actions[cut:])
+        for action in match.actions[cut:]:
+            timeline.push(action)
         assert [timeline.at(tick).__getstate__() for tick in range(len(states))] == states
         assert len(timeline.breaks) == match.game.deaths
 

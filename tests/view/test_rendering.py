@@ -9,7 +9,9 @@ from PIL import Image, ImageSequence
 
 import paclab
 from paclab.games.setup import Setup
+from paclab.observations.observer import new_observer
 from paclab.runs.match import Match
+from paclab.view.death_map import MAP_TILE, death_map, death_places
 from paclab.view.drawing import art
 from paclab.view.drawing.gif import PALETTE, write_gif
 from paclab.view.drawing.scene import Look
@@ -17,7 +19,7 @@ from paclab.view.drawing.targets import ghost_targets
 from paclab.view.film import write_preview
 from paclab.view.player.playback import Playback
 from paclab.view.player.timeline import Timeline
-from paclab.view.renderer import Renderer
+from paclab.view.renderer import Renderer, game_png
 from paclab.view.text import text_frame
 
 DRAWING = "%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n"
@@ -26,9 +28,7 @@ TILE = 16
 
 def timeline_of(agent="nearest-pill", **options):
     setup = Setup.of(**options)
-    timeline = Timeline(setup, 1, 2)
-    timeline.extend(Match(paclab.load(agent), setup, 1, 2).replay().actions)
-    return timeline
+    return Timeline(Match(paclab.load(agent), setup, 1, 2).replay())
 
 
 def colour_at(pixels, x, y):
@@ -68,7 +68,7 @@ def test_a_picture_does_not_depend_on_those_before_it():
 def test_each_ghost_has_its_own_colour(count):
     game = paclab.Game("mspacman", rules={"ghost_count": count})
     colours = set(map(tuple, Renderer(game.setup, TILE, bare=True).array(game).reshape(-1, 3)))
-    ghosts = art.GHOSTS["mspacman"]
+    ghosts = art.cast_of("mspacman").ghosts
     assert [colour in colours for colour in ghosts[1:]] == [n < count for n in range(1, 8)]
 
 
@@ -108,8 +108,7 @@ def test_motion_is_smooth(game):
 
 def test_ghosts_turn_blue_and_then_flash_and_points_pop_up():
     maze = "%%%%%%%%%%%%%\n%Po" + "%" * 10 + "\n%.%.........%\n%...%%%%%%%G%\n%%%%%%%%%%%%%\n"
-    timeline = Timeline(Setup.of(maze=maze), 0, 0)
-    timeline.extend([paclab.Action.RIGHT] * 124)
+    timeline = Timeline(paclab.Replay.record(Setup.of(maze=maze), 0, 0, ["right"] * 124))
     playback, looks = Playback(timeline, ""), []
     for tick in range(125):
         playback.seek(tick)
@@ -196,3 +195,64 @@ def test_training_leaves_a_gif_of_its_best_game(small_dqn):
     write_preview(file := io.BytesIO(), best)
     assert best.result.score == run.evaluation.max_score
     assert Path(run.folder, "best.gif").read_bytes() == file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"game": "mspacman", "rules": {"level_limit": 150, "lives": 4, "ghost_count": 8}},
+        {"game": "speedrun", "rules": {"lives": 3}},
+        {"game": "speedrun", "maze": "o.P.\n.%%.\n..G.\n"},  # sprites reach over the edge
+        {"game": "atari"},
+    ],
+)
+def test_the_compiled_pixels_are_the_renderers(options):
+    timeline = timeline_of(**options)
+    states = timeline.states(0, len(timeline))[::2]
+    renderer = Renderer(timeline.setup, 4, bare=True)
+    for tick, pixels in zip(
+        states["tick"], new_observer("pixels", timeline.setup).observe(states), strict=True
+    ):
+        assert np.array_equal(pixels, renderer.array(timeline.at(tick))), tick
+
+
+def test_the_fruit_is_drawn_where_it_is():
+    timeline = timeline_of(game="atari")
+    states = timeline.states(0, len(timeline))
+    state = states[states["fruit"]["points"] > 0][30]
+    game = timeline.at(state["tick"])
+    pixels = Renderer(game.setup, TILE, bare=True).array(game)
+    stem = np.argwhere((pixels == art.STEM).all(axis=2)).mean(axis=0) / TILE - 0.5
+    assert stem == pytest.approx((state["fruit"]["y"] / 4, state["fruit"]["x"] / 4), abs=0.6)
+    assert "%%" in text_frame(game)
+
+
+def test_a_notebook_shows_a_game_as_a_picture():
+    game = paclab.Game("mspacman")
+    assert game._repr_png_() == game_png(game) == paclab.View(game)._repr_png_()
+    shown = np.array(Image.open(io.BytesIO(game_png(game))))
+    assert np.array_equal(shown, Renderer(game.setup).array(game))
+
+
+def test_a_gif_can_keep_its_own_colours():
+    dice = np.random.default_rng(0)
+    colours = dice.integers(256, size=(40, 3), dtype=np.uint8)
+    frames = [colours[dice.integers(count, size=(9, 9))] for count in (2, 2, 40, 5)]
+    write_gif(file := io.BytesIO(), ((Image.fromarray(it), 4) for it in frames), own_colours=True)
+    for frame, picture in zip(frames, ImageSequence.Iterator(Image.open(file)), strict=True):
+        assert np.array_equal(picture.convert("RGB"), frame)
+
+
+def test_the_map_marks_where_the_deaths_were():
+    replay = Match(paclab.load("nearest-pill"), Setup.of("mspacman", maze="B")).replay()
+    places = death_places(replay)
+    assert [at for _, at in places] == [
+        replay.game(it.tick - 1).pacman.position for it in replay.deaths
+    ]
+    picture = Image.open(io.BytesIO(death_map(replay.setup, [(0, (1, 1))] * 9 + [(0, (20, 29))])))
+    renderer = Renderer(replay.setup, MAP_TILE)
+    often, once, never = (
+        picture.getpixel(renderer.pixel(at)) for at in ((1.7, 1), (20, 29), (1, 29))
+    )
+    assert (often, never) == (art.YELLOW, art.BACKGROUND)
+    assert once[0] == 255 and once[1] < 100

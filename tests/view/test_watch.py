@@ -1,24 +1,38 @@
 """`watch` and `play` as users call them."""
 
+import io
 import json
 import os
 import select
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
+from rich.console import Console
 
 import paclab
 from paclab import Replay
-from paclab.api import watch as api
 from paclab.view.player import bindings
 from paclab.view.player.desktop import run_in_window
 from paclab.view.player.session import Session
+from paclab.view.player.terminal import run_in_terminal
 from paclab.view.player.window import Window, pygame
 from paclab.view.renderer import Renderer
+
+TEAM = """
+import random
+
+def team(view):  # with chance that paclab does not seed, so it never plays the same game again
+    return [random.choice([*view.ghost_options(n), None]) for n in range(len(view.ghosts))]
+"""
+
+
+def opened(name):
+    return Image.open(io.BytesIO(Path(name).read_bytes()))
 
 
 @pytest.fixture
@@ -33,7 +47,8 @@ def player(monkeypatch):
                     session.advance(0.1)
             then()
 
-        monkeypatch.setattr(api, "_display", lambda terminal, advice: show)
+        for module in ("play", "watch"):
+            monkeypatch.setattr(f"paclab.api.{module}.display", lambda terminal, advice: show)
 
     return pressing
 
@@ -65,9 +80,7 @@ def test_watching_ends_as_eval_does(cli, agent, choices):
 
 def test_a_gif_lasts_as_long_as_its_part_of_the_game(cli):
     cli("watch", "nearest-pill", "--out", "a.GIF", "--start", 27, "--stop", 81, "--speed", 2)
-    *delays, last = (
-        frame.info["duration"] for frame in ImageSequence.Iterator(Image.open("a.GIF"))
-    )
+    *delays, last = (frame.info["duration"] for frame in ImageSequence.Iterator(opened("a.GIF")))
     assert sum(delays) == pytest.approx(2000, abs=40)
     assert last > 1000
 
@@ -77,11 +90,11 @@ def test_a_replays_gif_ends_on_its_last_position(cli):
     Path("game.json").rename("game.replay")
     cli("watch", "game.replay", "--out", "game.gif", "--tile", 10)
     cli("watch", "game.replay", "--out", "wide.gif", "--tile", 10, "--overlay")
-    film, expected = Image.open("game.gif"), Renderer(replay.setup, 10).array(replay.game())
+    film, expected = opened("game.gif"), Renderer(replay.setup, 10).array(replay.game())
     film.seek(film.n_frames - 1)
     scoreboard = np.array(film.convert("RGB"))[:30].astype(int)
     assert np.abs(scoreboard - expected[:30]).max() < 60
-    assert Image.open("wide.gif").width > film.width
+    assert opened("wide.gif").width > film.width
 
 
 @pytest.mark.parametrize("command", [["watch", "random"], ["play"]])
@@ -159,7 +172,7 @@ def test_the_window_passes_on_keys_and_clicks(unseen_display):
     ]
     session.seek(50)
     for kind, details in events:
-        pygame.event.post(pygame.Event(kind, details))
+        pygame.event.post(pygame.event.Event(kind, details))
     run_in_window(session)
     assert (session.playback.time, session.playback.overlay) == (3, True)
 
@@ -168,7 +181,7 @@ def test_the_window_shows_an_array(unseen_display):
     window, game = Window(), paclab.Game()
     pixels = Renderer(game.setup).array(game)
     window.show(pixels)
-    shown = pygame.surfarray.array3d(window._window.get_surface())
+    shown = pygame.surfarray.array3d(pygame.display.get_surface())
     window.close()
     assert np.array_equal(shown.swapaxes(0, 1), pixels)
 
@@ -198,3 +211,78 @@ def test_pygame_does_not_greet_on_standard_output(spawn):
     environment = os.environ | {"SDL_VIDEODRIVER": "dummy"}
     environment.pop("PYGAME_HIDE_SUPPORT_PROMPT", None)
     assert spawn("play", "--json", env=environment).communicate(timeout=120)[0] == ""
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.html", "a.json"])
+def test_no_output_replaces_another_unasked(cli, name):
+    watch = ["watch", "nearest-pill", "--rule", "tick_limit=12", "--out", name]
+    cli(*watch)
+    first = Path(name).read_bytes()
+    cli(*watch)
+    assert "--overwrite" in cli(*watch, "--maze", "B", status=2).stderr
+    assert Path(name).read_bytes() == first
+    cli(*watch, "--maze", "B", "--overwrite")
+    assert Path(name).read_bytes() != first
+
+
+def test_a_bot_that_remembers_is_watched_in_the_game_that_was_scored(cli):
+    Path("bot.py").write_text(
+        "calls = 0\ndef bot(view):\n    global calls\n    calls += 1\n"
+        "    return view.legal_actions[calls // 7 % len(view.legal_actions)]\n"
+    )
+    cli("eval", "bot.py", "--games", 3, "--csv", "games.csv")
+    scored = tuple(map(int, Path("games.csv").read_text().splitlines()[-1].split(",")[2:4]))
+    result = paclab.watch("bot.py", index=2, out="game.json").result
+    assert (result.score, result.ticks) == scored
+
+
+def test_a_users_team_is_watched_and_played_against(cli, player):
+    Path("team.py").write_text(TEAM)
+    player("]", "]", "[", "home", "end")
+    watched = paclab.watch("nearest-pill", game="mspacman", ghosts="team.py")
+    assert watched.ghost_moves and paclab.verify(watched)
+    watched.save("game.json")
+
+    player("]", "]", "left")  # without its code, nobody can take over
+    assert paclab.watch("game.json").actions == watched.actions
+    assert "--ghosts" in cli("play", "--from", "game.json", "--start", 60, status=2).stderr
+    player("left", "k", "up", "l", "right")
+    played = paclab.play(replay="game.json", start=60, ghosts="team.py", against=[]).replay
+    assert paclab.verify(played)
+    assert played.game(60).ghosts == watched.game(60).ghosts
+    assert played.actions != watched.actions
+
+
+@pytest.mark.parametrize("is_classic", [False, True])
+def test_the_terminal_works_in_windows_consoles(monkeypatch, is_classic):
+    screen = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    console = Console(
+        file=screen, force_terminal=True, legacy_windows=is_classic, width=100, height=40
+    )
+    monkeypatch.setattr("paclab.view.player.terminal.Console", lambda: console)
+    replay = paclab.watch("nearest-pill", rules={"tick_limit": 3}, out="game.json")
+    run_in_terminal(Session(replace(replay, player="Zoë \u0416\x1b]0;")))
+    shown = screen.buffer.getvalue().decode("cp1252")
+    assert "ROUND 3" in shown
+    assert "Zoë ? ]0;" in shown
+
+
+def test_the_window_needs_nothing_that_plain_pygame_lacks(unseen_display, monkeypatch):
+    for name in ("Window", "Event", "Clock", "IS_CE"):
+        monkeypatch.delattr(pygame, name, raising=False)
+    window = Window()
+    window.show(np.zeros((30, 40, 3), np.uint8))
+    assert window.size == (40, 30)
+    window.close()
+
+
+def test_the_emulators_own_picture_is_filmed(cli):
+    pytest.importorskip("ale_py")
+    arguments = ["watch", "nearest-pill", "--game", "atari", "--emulator", "--json"]
+    found = json.loads(cli(*arguments, "--start", 70, "--stop", 100, "--out", "a.gif").stdout)
+    film = opened("a.gif")
+    assert (found["ticks"], film.n_frames, film.size) == (100, 31, (480, 420))
+    assert found["score"] > 0
+    corridor_blue, wall_pink = (0, 28, 136), (228, 111, 111)
+    assert {corridor_blue, wall_pink} <= {colour for _, colour in film.convert("RGB").getcolors()}
+    assert "FILE.gif" in cli(*arguments, "--out", "a.html", status=2).stderr

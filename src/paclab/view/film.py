@@ -1,8 +1,5 @@
 """A game as a GIF: which moments are shown, and for how long."""
 
-import base64
-import html
-import io
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
@@ -63,8 +60,7 @@ def write_film(
 
 def write_preview(file: IO[bytes], replay: Replay) -> None:
     """A short film of any game: sped up if that makes it fit, or else its opening and its end."""
-    timeline = Timeline(replay.setup, replay.seed, replay.index)
-    timeline.extend(replay.actions)
+    timeline = Timeline(replay)
     playback = Playback(timeline, replay.player)
     ticks, room = len(timeline), round(PREVIEW_SECONDS * playback.ticks_per_second)
     if ticks <= room * FASTEST_PREVIEW:
@@ -75,13 +71,6 @@ def write_preview(file: IO[bytes], replay: Replay) -> None:
     breaks = sum(tick in span for tick in timeline.breaks for span in spans)
     playback.takes_breaks = breaks <= MOST_PREVIEW_BREAKS
     write_film(file, playback, spans, tile=PREVIEW_TILE, frames=PREVIEW_FRAMES)
-
-
-def as_html(replay: Replay) -> str:
-    file = io.BytesIO()
-    write_preview(file, replay)
-    source = f"data:image/gif;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return f'<img src="{source}" alt="The game"><pre>{html.escape(repr(replay))}</pre>'
 
 
 def _camera(playback: Playback, tile: int) -> Callable[[], Image.Image]:

@@ -1,15 +1,18 @@
 """The one renderer: a scene as a picture, for the window, GIFs, notebooks and Gymnasium."""
 
+import io
+
 import numpy as np
 from PIL import Image, ImageDraw
 
-from paclab.games.game import Game
-from paclab.games.position import Tile
+from paclab.games.game import Game, duplicate
+from paclab.games.position import Position, Tile
 from paclab.games.setup import Setup
 from paclab.mazes.directions import DX, DY, LEFT, NONE
 from paclab.settings import whole_number
 from paclab.view.drawing import art
-from paclab.view.drawing.scene import Insight, Scene, Stage, bits_of
+from paclab.view.drawing.scene import Insight, Scene, bits_of, last_words
+from paclab.view.drawing.stage import Stage
 from paclab.view.drawing.walls import draw_maze, lacks_outer_wall
 
 SMALLEST_TILE, USUAL_TILE, MAX_TILE = 6, 16, 96
@@ -30,6 +33,7 @@ CHOMP_LENGTH, POPUP_LIFT, BANNER_CLEARANCE = 2, 1.2, 2.5
 
 WIDEST_MOUTH, MOUTH_STEP = 50, 10  # degrees
 BLINKS_A_SECOND, RIPPLES_A_SECOND = 2, 3
+LIT_SHARE = 0.7
 
 
 class Renderer:
@@ -43,7 +47,7 @@ class Renderer:
     def __init__(self, setup: Setup, tile: int = USUAL_TILE, *, bare: bool = False) -> None:
         self.unit = self.tile = whole_number("tile", tile, 1 if bare else SMALLEST_TILE, MAX_TILE)
         self.stage = Stage(setup)
-        self._game = setup.game
+        self._cast = self.stage.cast
         self._bare = bare
         maze = self.stage.mazes[0]
         self._border = int(not bare and lacks_outer_wall(maze))
@@ -79,7 +83,7 @@ class Renderer:
         """The scene on the renderer's own canvas, which the next call paints over."""
         if scene.maze not in self._boards:
             self._boards[scene.maze] = _Board(self, scene.maze)
-        lit = self._bare or scene.seconds * BLINKS_A_SECOND % 1 < 0.7
+        lit = self._bare or scene.seconds * BLINKS_A_SECOND % 1 < LIT_SHARE
         picture = self._canvas
         self._boards[scene.maze].paint(picture, scene.pills, lit)
         if scene.insight:
@@ -117,25 +121,23 @@ class Renderer:
 
     def _draw_actors(self, picture: Image.Image, scene: Scene) -> None:
         size = self.pixels(ACTOR)
+        if fruit := scene.fruit:
+            art.stamp(picture, art.fruit(size, fruit.points), *self.pixel(fruit[:2]))
         x, y, heading, _ = scene.pacman
         # The mouth goes by the way covered, so it stops when he does.
         opening = abs((x + y - 0.5) % CHOMP_LENGTH * 2 / CHOMP_LENGTH - 1)
         degrees = max(WIDEST_MOUTH * opening, 180 * scene.dying)
         mouth = MOUTH_STEP * round(degrees / MOUTH_STEP)
-        sprite = art.pacman(size, LEFT if heading == NONE else heading, mouth, self._has_bow)
+        sprite = art.pacman(size, LEFT if heading == NONE else heading, mouth, self._cast.bow)
         art.stamp(picture, sprite, *self.pixel((x, y)))
         ripple = not self._bare and scene.seconds * RIPPLES_A_SECOND % 1 < 0.5
-        for ghost, colour in zip(scene.ghosts, art.GHOSTS[self._game], strict=False):
+        for ghost, colour in zip(scene.ghosts, self._cast.ghosts, strict=False):
             sprite = art.ghost(size, colour, ghost.heading, ghost.look, ripple)
             art.stamp(picture, sprite, *self.pixel(ghost[:2]))
 
-    @property
-    def _has_bow(self) -> bool:
-        return not self.stage.is_speedrun
-
     def _draw_targets(self, picture: Image.Image, scene: Scene, insight: Insight) -> None:
         pen, maze = ImageDraw.Draw(picture), self.stage.mazes[0]
-        colours = art.GHOSTS[self._game]
+        colours = self._cast.ghosts
         for number, (ghost, target) in enumerate(zip(scene.ghosts, insight.targets, strict=False)):
             if target is None:
                 continue
@@ -148,7 +150,7 @@ class Renderer:
 
     def _draw_values(self, picture: Image.Image, scene: Scene, insight: Insight) -> None:
         x, y = scene.pacman[:2]
-        for direction in {*insight.values, insight.choice}:
+        for direction in {*insight.thought.values, insight.choice}:
             if direction is not None:
                 colour = art.GREEN if direction == insight.choice else art.GREY
                 place = x + ARROW_DISTANCE * DX[direction], y + ARROW_DISTANCE * DY[direction]
@@ -168,7 +170,7 @@ class Renderer:
                 x += mask.width
 
         x, y, lives = SCOREBOARD_COLUMNS[0] * width, height - BOTTOM * unit / 2, scene.game.lives
-        icon = art.pacman(round(1.1 * unit), bow=self._has_bow)
+        icon = art.pacman(round(1.1 * unit), bow=self._cast.bow)
         for number in range(lives if lives <= MOST_LIFE_ICONS else 1):
             art.stamp(picture, icon, x + (0.55 + 1.4 * number) * unit, y)
         if lives > MOST_LIFE_ICONS:
@@ -194,6 +196,15 @@ class Renderer:
         plate = x - reach_x, y - reach_y, x + reach_x, y + reach_y
         ImageDraw.Draw(picture).rounded_rectangle(plate, self.unit // 3, art.BACKGROUND)
         art.write(picture, mask, x, y, colour, align=0.5)
+
+
+def game_png(position: Position) -> bytes:
+    """How a notebook shows a game."""
+    renderer, game, file = Renderer(position.setup), duplicate(position, Game), io.BytesIO()
+    scene = renderer.stage.scene(game)
+    scene.seconds, scene.banner = 0, last_words(game)  # so that the power pills are lit
+    renderer.draw(scene).save(file, "PNG")
+    return file.getvalue()
 
 
 class _Board:

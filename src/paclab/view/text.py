@@ -9,13 +9,15 @@ from paclab.games.position import Tile
 from paclab.games.setup import WORLDS_KEPT, Setup
 from paclab.mazes.maze import Maze
 from paclab.view.drawing import art
-from paclab.view.drawing.scene import Look, Scene, Stage, bits_of
+from paclab.view.drawing.scene import Look, Scene, bits_of
+from paclab.view.drawing.stage import Stage
 from paclab.view.drawing.walls import corridors, doors, wall_colour
 
 PACMAN = ("\\/", "(<", "/\\", ">)", "()")
 """By heading; the last has none."""
 GHOSTS = {Look.USUAL: "MM", Look.BLUE: "ww", Look.FLASHING: "ww", Look.EYES: "''"}
 WALL, FLOOR, DOOR, PILL, POWER_PILL, TARGET, DEAD = "##", "  ", "--", ". ", "o ", "+ ", "><"
+FRUIT = "%%"
 
 
 class Cell(NamedTuple):
@@ -46,12 +48,14 @@ def cells(scene: Scene) -> list[list[Cell]]:
     places, power_bits = stage.pill_sites(scene.maze)
     for tile in bits_of(scene.pills):
         _put(rows, places[tile], Cell(POWER_PILL if power_bits >> tile & 1 else PILL, art.PILL))
-    colours = art.GHOSTS[setup.game]
+    colours = stage.cast.ghosts
     for target, colour in zip(
         scene.insight.targets if scene.insight else (), colours, strict=False
     ):
         if target is not None:
             _put(rows, target, Cell(TARGET, colour))
+    if scene.fruit:
+        _put(rows, scene.fruit[:2], Cell(FRUIT, art.RED))
     for ghost, colour in zip(scene.ghosts, colours, strict=False):
         shown = {Look.USUAL: colour, Look.BLUE: art.mix(art.SCARED, art.WHITE, 0.3)}
         _put(rows, ghost[:2], Cell(GHOSTS[ghost.look], shown.get(ghost.look, art.WHITE)))

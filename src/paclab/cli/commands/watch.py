@@ -18,16 +18,22 @@ def command(
     ghosts: options.Ghosts = None,
     maze: options.MazeName = None,
     rule: options.RuleChanges = None,
+    env: options.EnvName = None,
+    features: options.FeaturesName = None,
+    kind: options.KindName = None,
     preset: options.PresetName = None,
     settings: options.SettingChanges = None,
     seed: viewing.Seed = None,
     index: viewing.Index = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", dir_okay=False, help="Write FILE.gif, or FILE.json as a replay."),
+        Option(
+            metavar="FILE", dir_okay=False, help="Write FILE.html, FILE.gif or a replay, FILE.json."
+        ),
     ] = None,
-    overwrite: Annotated[bool, options.overwriting("replay")] = False,
+    overwrite: Annotated[bool, options.overwriting("file")] = False,
     terminal: viewing.Terminal = False,
+    emulator: options.Emulator = False,
     overlay: Annotated[
         bool | None,
         Option(
@@ -50,25 +56,31 @@ def command(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Watch an agent's game or a replay: in a window, in the terminal or as a GIF."""
+    """Watch an agent's game or a replay: in a window, in the terminal, as a web page or a GIF."""
     from paclab.api.replays import summary
 
     with viewing.showing(as_json):
-        replay = paclab.watch(
+        watched = paclab.watch(
             subject,
             seed=seed,
             index=index,
             preset=preset,
             settings=options.assignments(settings),
+            features=features,
+            kind=kind,
             out=out,
             overwrite=overwrite,
             terminal=terminal,
+            emulator=emulator,
             overlay=overlay,
             speed=speed,
             start=start,
             stop=stop,
             tile=tile,
             progress=True,
-            **options.setup_options(game, ghosts, maze, rule),
+            **options.setup_options(game, ghosts, maze, rule, env),
         )
-    print(options.json_text(summary(replay)) if as_json else replay)
+    if as_json and isinstance(watched, paclab.Replay):
+        print(options.json_text(summary(watched)))
+    else:
+        options.print_result(watched, as_json)

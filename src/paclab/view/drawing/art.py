@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from PIL import Image, ImageDraw, ImageFont
@@ -25,9 +26,10 @@ SCARED = (44, 70, 255)
 PUPIL = (24, 36, 150)
 RED, PINK, CYAN, ORANGE = (255, 48, 48), (255, 150, 216), (48, 226, 255), (255, 168, 56)
 MORE_GHOSTS = ((110, 230, 80), (184, 110, 255), (200, 200, 210), (190, 130, 90))
-GHOSTS = {  # in the order of each game's roles
-    "speedrun": (RED, PINK, CYAN, ORANGE, *MORE_GHOSTS),
-    "mspacman": (RED, PINK, ORANGE, CYAN, *MORE_GHOSTS),
+STEM, LEAF = MORE_GHOSTS[3], MORE_GHOSTS[0]
+FRUITS = {  # by their points
+    **{100: "cherries", 200: "strawberry", 500: "orange", 700: "pretzel"},
+    **{1000: "apple", 2000: "pear", 5000: "banana"},
 }
 WALLS = {"A": (255, 128, 150), "B": (72, 190, 255), "C": (236, 158, 82), "D": (140, 116, 255)}
 USUAL_WALL = (58, 104, 255)
@@ -35,6 +37,26 @@ USUAL_WALL = (58, 104, 255)
 OVERSAMPLING, LETTERING_OVERSAMPLING = 4, 3
 PLAIN_STROKE, BOLD_STROKE = 0.008, 0.03
 SPRITES_KEPT = 2048
+
+
+class Cast(NamedTuple):
+    """How a game's actors look."""
+
+    ghosts: tuple[Colour, ...] = (RED, PINK, ORANGE, CYAN, *MORE_GHOSTS)
+    """In the order of the game's roles."""
+    bow: bool = True
+    waiting_look: Look = Look.USUAL
+    """Of a ghost that is dead or in the lair."""
+
+
+CASTS = {
+    "speedrun": Cast((RED, PINK, CYAN, ORANGE, *MORE_GHOSTS), bow=False, waiting_look=Look.EYES),
+    "atari": Cast((ORANGE, CYAN, PINK, RED)),
+}
+
+
+def cast_of(game: str) -> Cast:
+    return CASTS.get(game, Cast())
 
 
 def mix(start: Colour, end: Colour, share: float) -> Colour:
@@ -119,6 +141,37 @@ def ghost(size: int, colour: Colour, heading: int, look: Look, ripple: bool) -> 
 
 
 @functools.lru_cache(SPRITES_KEPT)
+def fruit(size: int, points: int) -> Image.Image:
+    sketch = _Sketch(size)
+    name = FRUITS.get(points, "cherries")
+    if name == "cherries":
+        for x, y in ((-0.42, 0.3), (0.3, 0.5)):
+            sketch.line([(x, y), (x / 2 + 0.15, -0.4), (0.65, -0.8)], 0.11, STEM)
+            sketch.oval(x, y, 0.38, 0.38, RED)
+    elif name == "pretzel":
+        for x in (-0.33, 0.33):
+            sketch.line([(x + dx, 1.1 * dy) for dx, dy in _arc(0, math.tau, 0.52)], 0.2, STEM)
+    elif name == "banana":
+        outer, inner = _arc(-0.9, 2.5, 0.85), _arc(2.5, -0.9, 0.85)
+        sketch.polygon([*outer, *((0.7 * x - 0.1, 0.7 * y - 0.25) for x, y in inner[8:-8])], YELLOW)
+    else:
+        colour = {"orange": ORANGE, "pear": LEAF}.get(name, RED)
+        if name == "strawberry":
+            sketch.polygon([(-0.68, 0), (0.68, 0), (0.3, 0.65), (0, 0.9), (-0.3, 0.65)], colour)
+            sketch.oval(0, -0.12, 0.7, 0.48, colour)
+            for x, y in ((-0.35, -0.1), (0, 0), (0.35, -0.1), (-0.18, 0.35), (0.18, 0.35)):
+                sketch.oval(x, y, 0.06, 0.08, WHITE)
+        elif name == "pear":
+            sketch.oval(0, 0.38, 0.58, 0.52, colour)
+            sketch.oval(0, -0.2, 0.33, 0.45, colour)
+        else:
+            sketch.oval(0, 0.15, 0.74, 0.7, colour)
+        sketch.line([(0, -0.5), (0.05, -0.88)], 0.11, STEM)
+        sketch.oval(0.32, -0.68, 0.27, 0.13, GREEN)
+    return sketch.finish()
+
+
+@functools.lru_cache(SPRITES_KEPT)
 def dot(size: int, colour: Colour) -> Image.Image:
     sketch = _Sketch(size)
     sketch.oval(0, 0, 1, 1, colour)
@@ -162,8 +215,12 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 def stamp(picture: Image.Image, sprite: Image.Image, x: float, y: float) -> None:
     """Put a sprite on a picture, with its middle at (x, y)."""
-    corner = math.floor(x - sprite.width / 2 + 0.5), math.floor(y - sprite.height / 2 + 0.5)
-    picture.paste(sprite, corner, sprite)
+    picture.paste(sprite, corner(sprite.width, x, y), sprite)
+
+
+def corner(size: int, x: float, y: float) -> tuple[int, int]:
+    """Of a sprite whose middle is at (x, y)."""
+    return math.floor(x - size / 2 + 0.5), math.floor(y - size / 2 + 0.5)
 
 
 def write(

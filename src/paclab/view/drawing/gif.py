@@ -17,6 +17,7 @@ UNCHANGED = 0
 """The palette's transparent entry."""
 UNKNOWN = 0
 KEEP_PREVIOUS_FRAME = 1
+MOST_COLOURS = 256
 TRAILER = b";"
 
 Frame = tuple[Image.Image, int]
@@ -26,7 +27,7 @@ Frame = tuple[Image.Image, int]
 def _palette() -> np.ndarray:
     """The art's colours, and the shades in which their edges meet the background."""
     inks = [art.WHITE, art.GREY, art.YELLOW, art.GREEN, art.PILL, art.DOOR, art.SCARED, art.PUPIL]
-    inks += art.GHOSTS["speedrun"]
+    inks += art.CASTS["speedrun"].ghosts
     walls = (art.USUAL_WALL, *art.WALLS.values())
     colours = [art.BACKGROUND, art.BACKGROUND, art.PANEL]
     for ink, share in product(inks, (0.3, 0.65, 1)):
@@ -40,7 +41,9 @@ def _palette() -> np.ndarray:
 PALETTE = _palette()
 
 
-def write_gif(file: IO[bytes], frames: Iterable[Frame]) -> None:
+def write_gif(file: IO[bytes], frames: Iterable[Frame], own_colours: bool = False) -> None:
+    """With `own_colours`, for pictures that are not of paclab's art, the first 255 are exact."""
+    palette = PALETTE[:1] if own_colours else PALETTE
     entries = np.zeros(1 << 24, np.uint8)  # by colour, UNKNOWN at first
     pixels: np.ndarray | None = None
     shown = None
@@ -50,11 +53,20 @@ def write_gif(file: IO[bytes], frames: Iterable[Frame]) -> None:
             shown = np.full(len(pixels), UNCHANGED, np.uint8)
             file.writelines(_header(picture.size))
         places = np.arange(len(pixels)) if previous is None else np.flatnonzero(pixels != previous)
-        new = _look_up(entries, pixels[places] & 0xFFFFFF)
+        colours = pixels[places] & 0xFFFFFF
+        if len(unknown := np.unique(colours[entries[colours] == UNKNOWN])):
+            channels = unknown.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+            if own_colours:
+                palette = np.concatenate([palette, channels])[:MOST_COLOURS]
+            entries[unknown] = _nearest(channels, palette)
+        new = entries[colours]
         differs = new != shown[places]
         shown[places] = new
         patch, corner = _patch(places[differs], new[differs], picture.width)
         options = {"transparency": UNCHANGED, "disposal": KEEP_PREVIOUS_FRAME}
+        if own_colours:
+            patch.putpalette(palette.tobytes())
+            options["include_color_table"] = True
         file.writelines(GifImagePlugin.getdata(patch, corner, duration=10 * delay, **options))
     file.write(TRAILER)
 
@@ -65,13 +77,9 @@ def _header(size: tuple[int, int]) -> list[bytes]:
     return GifImagePlugin.getheader(canvas, info={"loop": 0, "optimize": False})[0]
 
 
-def _look_up(entries: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """The nearest palette entries. `entries` remembers them."""
-    unknown = np.unique(colours[entries[colours] == UNKNOWN])
-    if len(unknown):
-        channels = unknown.astype("<u4").view(np.uint8).reshape(-1, 1, 4)[..., :3].astype(np.int32)
-        entries[unknown] = 1 + np.square(channels - PALETTE[1:]).sum(axis=2).argmin(axis=1)
-    return entries[colours]
+def _nearest(colours: np.ndarray, palette: np.ndarray) -> np.ndarray:
+    """The entry for each colour; never the transparent one."""
+    return 1 + np.square(colours[:, None].astype(np.int32) - palette[1:]).sum(axis=2).argmin(axis=1)
 
 
 def _patch(places: np.ndarray, new: np.ndarray, width: int) -> tuple[Image.Image, tuple[int, int]]:

@@ -14,6 +14,8 @@ from paclab.view.player.session import Session
 from paclab.view.player.timeline import Timeline
 
 SHORTEST_BAR = 0.3
+TABLE_WIDTH, COLUMN_WIDTH = 33, 6
+WHOLE_FROM, DIGITS = 100, 3
 
 
 class Note(NamedTuple):
@@ -39,6 +41,8 @@ def session_notes(session: Session, scene: Scene) -> list[Note]:
     if session.aids:
         aids = ", ".join(aid for aid in Aid if aid in session.aids)
         notes.append(Note(f"Tool-assisted: {aids}", art.ORANGE))
+    if session.source.crash and session.playback.finished:
+        notes.append(Note(f"Crashed: {session.source.crash}", art.ORANGE))
     if session.notice:
         notes.append(Note(session.notice, art.GREEN))
     if session.rivals:
@@ -58,6 +62,11 @@ def wrapped(notes: list[Note], width: int) -> Iterator[Note]:
         else:
             lines = wrap(note.text, width, break_on_hyphens=False)
             yield from (Note(line, note.colour) for line in lines)
+
+
+def figure(value: float) -> str:
+    """A bot's number, as short as it can usefully be."""
+    return f"{value:,.0f}" if abs(value) >= WHOLE_FROM else f"{value:.{DIGITS}g}"
 
 
 def _title(timeline: Timeline, scene: Scene) -> Iterator[Note]:
@@ -89,7 +98,8 @@ def _rival(replay: Replay) -> Note:
 def _reasons(insight: Insight | None) -> Iterator[Note]:
     if insight is None:
         return
-    values = {way: value for way, value in insight.values.items() if math.isfinite(value)}
+    thought = insight.thought
+    values = {way: value for way, value in thought.values.items() if math.isfinite(value)}
     if values:
         yield from (Note(), Note("VALUE OF EACH DIRECTION", art.GREY))
         least, most = min(values.values()), max(values.values())
@@ -100,8 +110,21 @@ def _reasons(insight: Insight | None) -> Iterator[Note]:
             value = values[action]
             share = (value - least) / (most - least) if most > least else 1
             colour = art.GREEN if action == insight.choice else art.WHITE
-            figure = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-            yield Note(figure, colour, str(action), SHORTEST_BAR + (1 - SHORTEST_BAR) * share)
-    if insight.explanation:
+            bar = SHORTEST_BAR + (1 - SHORTEST_BAR) * share
+            yield Note(figure(value), colour, str(action), bar)
+    if thought.explanation:
         yield from (Note(), Note("WHY", art.GREY))
-        yield from map(Note, insight.explanation.splitlines())
+        yield from map(Note, thought.explanation.splitlines())
+    if thought.features:
+        yield from (Note(), Note("FEATURES", art.GREY))
+        yield from map(Note, _table(thought.features))
+
+
+def _table(features: dict[str, dict[int, float]]) -> Iterator[str]:
+    """A row for each feature, and a column for each open direction."""
+    ways = list(next(iter(features.values())))
+    rows = {"": [str(ACTIONS[way]) for way in ways]}
+    rows |= {name: [figure(values[way]) for way in ways] for name, values in features.items()}
+    room = TABLE_WIDTH - COLUMN_WIDTH * len(ways)
+    for name, cells in rows.items():
+        yield name[:room].ljust(room) + "".join(f" {cell:>{COLUMN_WIDTH - 1}}" for cell in cells)

@@ -90,6 +90,12 @@ REPEATING = frozenset((",", ".", "[", "]", "r", "f", "backspace", "page up", "pa
 """The keys that act again and again while they are held."""
 
 
+def first_name(key: str) -> str:
+    """The first of the keys that do the same as this one."""
+    groups = (keys.split("|") for binding in BINDINGS for keys in binding.commands)
+    return next((names[0] for names in groups if key.lower() in names), key)
+
+
 def press(session: Session, key: str) -> None:
     if command := COMMANDS.get(key.lower()):
         command(session)

@@ -4,10 +4,12 @@ import math
 
 from paclab.games.game import Game
 from paclab.mazes.directions import NONE
-from paclab.view.drawing.scene import Insight, Popup, Scene, Stage
+from paclab.view.drawing.scene import Insight, Popup, Scene, Thought, last_words
+from paclab.view.drawing.stage import Stage
 from paclab.view.drawing.targets import ghost_targets
+from paclab.view.player.events import Break, prizes_in
 from paclab.view.player.pilots import Bot, Pilot
-from paclab.view.player.timeline import Break, Thought, Timeline
+from paclab.view.player.timeline import Timeline
 
 DYING_SECONDS, READY_SECONDS, POPUP_SECONDS = 0.9, 0.7, 1.0
 FASTEST_WITH_BREAKS = 2
@@ -66,14 +68,13 @@ class Playback:
         if folding > 0 and not game.over:
             tick -= 1  # after the fatal tick, everyone already stands at the start again
             game = timeline.at(tick)
-        following = None
-        if share and tick + 1 not in timeline.breaks:
-            following = game.copy()
-            following.step(timeline.actions[tick])
+        glides = share and tick + 1 not in timeline.breaks
+        following = timeline.at(tick + 1) if glides else None
 
         scene = self._stage.scene(game, following, share)
         if scene.pacman.heading == NONE:
-            scene.pacman = scene.pacman._replace(heading=timeline.actions[tick - 1])
+            facing = self._stage.directions[timeline.actions[tick - 1]]
+            scene.pacman = scene.pacman._replace(heading=facing)
         if folding > 0 or (game.over and self._is_death(tick)):
             scene.dying = 1 - max(folding, 0) / DYING_SECONDS
         if folding <= 0:
@@ -88,19 +89,18 @@ class Playback:
         return self.timeline.breaks.get(tick) is Break.DEATH
 
     def _banner(self, game: Game) -> str:
-        if game.won:
-            return f"WON IN {game.tick / self.ticks_per_second:.1f} s"
         if game.over:
-            return "GAME OVER"
+            return last_words(game)
         if self._break_left:
             return "READY!" if self._is_death(game.tick) else f"LEVEL {game.level}"
         return ""
 
     def _popups(self) -> list[Popup]:
         life = POPUP_SECONDS * self.ticks_per_second
+        states = self.timeline.states(self.time - life, self.time)
         return [
             Popup(prize.position, prize.points, (self.time - prize.tick) / life)
-            for prize in self.timeline.prizes(self.time - life, self.time)
+            for prize in prizes_in(states, self._stage)
         ]
 
     def _insight(self, game: Game) -> Insight:
@@ -108,9 +108,9 @@ class Playback:
         if isinstance(self.pilot, Bot):
             self.reach(game.tick + 1)
         is_made = game.tick < len(self.timeline)
-        choice = self.timeline.actions[game.tick] if is_made else None
-        thought = (is_made and self.timeline.thoughts[game.tick]) or Thought({}, None)
-        return Insight(thought.values, choice, thought.explanation, ghost_targets(game))
+        choice = self._stage.directions[self.timeline.actions[game.tick]] if is_made else NONE
+        thought = (is_made and self.timeline.thoughts[game.tick]) or Thought({})
+        return Insight(thought, None if choice == NONE else choice, ghost_targets(game))
 
 
 def _shortened(text: str, length: int) -> str:

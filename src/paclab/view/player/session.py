@@ -6,9 +6,12 @@ It knows no display. The window and the terminal pass it commands and time, and 
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from paclab.agents.agent import Agent
 from paclab.errors import PaclabError
+from paclab.games.setup import Setup
+from paclab.games.teams.team import AbsentTeam
 from paclab.runs.replay import REPLAYS, Aid, Replay
 from paclab.view.drawing.scene import Scene
 from paclab.view.player.pilots import Bot, Joystick
@@ -23,19 +26,28 @@ NOTICE_SECONDS = 4
 HUMAN = "human"
 
 
+def check_playable(setup: Setup) -> None:
+    if isinstance(setup.team, AbsentTeam):
+        raise PaclabError(f"a replay holds no code: to play on, add --ghosts {setup.ghosts}")
+
+
 class Session:
-    """`source` is the game so far, which may be no more than a seed. `agent` plays on from it."""
+    """`source` is the game so far, which may be no more than a seed. `agent` plays on from it.
+
+    `setup` is the source's, with the code of a user's team.
+    """
 
     def __init__(
         self,
         source: Replay,
         agent: Agent | None = None,
         *,
+        setup: Setup | None = None,
         name: str = HUMAN,
         rivals: Sequence[Replay] = (),
     ) -> None:
         self.source, self.agent, self.name, self.rivals = source, agent, name, rivals
-        self.playback = Playback(Timeline(source.setup, source.seed, source.index), source.player)
+        self.playback = Playback(Timeline(source, setup), source.player)
         self.paused = self.helping = self.closed = False
         self.finished_games: list[Replay] = []
         """Every game that a person played to its end."""
@@ -45,7 +57,7 @@ class Session:
         self._sought: float | None = None
         self.waiting = False
         """Whether the clock stands until the person gives a direction."""
-        self.restart()
+        self._begin()
 
     @property
     def in_control(self) -> bool:
@@ -63,16 +75,8 @@ class Session:
 
     def replay(self, ticks: int | None = None) -> Replay:
         """The game as it has been played so far, or its first ticks."""
-        timeline = self.playback.timeline
-        return Replay.record(
-            timeline.setup,
-            timeline.seed,
-            timeline.index,
-            timeline.actions[:ticks],
-            player=self.playback.caption,
-            aids=self.aids,
-            rerecords=self.rerecords,
-        )
+        played, player = self.playback.timeline.replay(ticks), self.playback.caption
+        return replace(played, player=player, aids=frozenset(self.aids), rerecords=self.rerecords)
 
     def scene(self) -> Scene:
         scene = self.playback.scene()
@@ -102,8 +106,11 @@ class Session:
         self.waiting = self.in_control
 
     def restart(self) -> None:
+        self._rewrite(self.source)
+        self._begin()
+
+    def _begin(self) -> None:
         source, playback = self.source, self.playback
-        self._rewrite(source)
         self.aids, self.rerecords = set(source.aids), source.rerecords
         if self.agent is not None:
             playback.pilot = Bot(self.agent, playback.timeline)
@@ -128,6 +135,8 @@ class Session:
 
     def steer(self, direction: int | None) -> None:
         """Wish for a direction or, with None, to stand still."""
+        if not self._may_play():
+            return
         self.take_over()
         self._joystick.request, self._joystick.halting = direction, direction is None
         self.waiting, self.helping, self._sought = False, False, None
@@ -189,6 +198,8 @@ class Session:
         if state is None:
             self._say(f"Slot {self._slot} is empty")
             return
+        if not self._may_play():
+            return
         self._rewrite(state)
         self.aids |= {*state.aids, Aid.SAVE_STATES}
         self._rerecord()
@@ -203,10 +214,17 @@ class Session:
             self._say(f"Not saved: {error}")
 
     def _rewrite(self, replay: Replay) -> None:
-        self.playback.timeline.cut(0)
-        self.playback.timeline.extend(replay.actions)
+        self.playback.timeline = Timeline(replay, self.playback.timeline.setup)
         self.playback.caption = replay.player
         self._joystick.request, self._joystick.halting = None, False
+
+    def _may_play(self) -> bool:
+        try:
+            check_playable(self.playback.timeline.setup)
+        except PaclabError as error:
+            self._say(str(error))
+            return False
+        return True
 
     def _rerecord(self) -> None:
         self.aids.add(Aid.RERECORDING)

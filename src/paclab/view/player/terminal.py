@@ -8,6 +8,7 @@ from itertools import groupby, zip_longest
 
 from rich.color import Color
 from rich.console import Console
+from rich.live import Live
 from rich.segment import Segment, SegmentLines
 from rich.style import Style
 
@@ -30,14 +31,18 @@ def run_in_terminal(session: Session) -> None:
     """Show the session until it is closed or, where no keys can be read, until it ends."""
     console, has_keys = Console(), sys.stdin.isatty()
     shown = None
-    with keyboard() if has_keys else nullcontext(list) as read_keys, console.screen():
+    # Windows' classic console has no second screen; there, this draws over its own lines.
+    live = Live(console=console, screen=True, auto_refresh=False, transient=True)
+    with keyboard() if has_keys else nullcontext(list) as read_keys, live:
         then = time.monotonic()
-        while not (session.closed or (session.playback.finished and not has_keys)):
+        while not session.closed:
             size = console.size
-            lines = frame(session, *size)
+            lines = frame(session, *size, console.encoding)
             if (size, lines) != shown:
                 shown = size, lines
-                console.update_screen(SegmentLines(lines, new_lines=True))
+                live.update(SegmentLines(lines, new_lines=True), refresh=True)
+            if session.playback.finished and not has_keys:
+                break
             time.sleep(max(then + FRAME_SECONDS - time.monotonic(), 0))
             for key in read_keys():
                 bindings.press(session, key)
@@ -45,13 +50,14 @@ def run_in_terminal(session: Session) -> None:
             session.advance(then - before)
 
 
-def frame(session: Session, width: int, height: int) -> list[Line]:
+def frame(session: Session, width: int, height: int, encoding: str = "utf-8") -> list[Line]:
     """The lines of a terminal of this size."""
     scene = session.scene()
     room = max(width - NOTES_WIDTH, width // 2) // CELL_WIDTH
     maze = [[]] if session.helping else _maze(scene, room, height - 1)
     maze_width = Segment.get_line_length(maze[0])
-    notes = wrapped(session_notes(session, scene), max(width - maze_width - 1, 1))
+    said = [it._replace(text=_safe(it.text, encoding)) for it in session_notes(session, scene)]
+    notes = wrapped(said, max(width - maze_width - 1, 1))
     headline = [
         Segment(text.headline(scene), _style(art.WHITE)),
         Segment(f"  {scene.banner}", _style(art.YELLOW)),
@@ -89,6 +95,13 @@ def _maze_line(cells: list[text.Cell]) -> Line:
         style = _style(shade, shade) if cell.text == text.WALL else _style(cell.colour)
         line.append(Segment(cell.text * len(list(run)), style))
     return line
+
+
+def _safe(words: str, encoding: str) -> str:
+    """Users' text, without letters that the terminal lacks or would take for commands."""
+    if not words.isprintable():
+        words = "".join(letter if letter.isprintable() else " " for letter in words)
+    return words.encode(encoding, "replace").decode(encoding)
 
 
 def _note_line(note: Note) -> Line:

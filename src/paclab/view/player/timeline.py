@@ -1,97 +1,71 @@
 """A game's history, in which any tick can be had at once."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
-from enum import Enum, auto
-from operator import attrgetter
-from typing import NamedTuple
+import math
+from dataclasses import replace
 
-from paclab.games.game import Game
-from paclab.games.position import Tile
-from paclab.games.records import GHOST_POINTS, POWER_PILL_POINTS
+import numpy as np
+
+from paclab.games.game import Game, game_at, states_of
+from paclab.games.records import STATE
 from paclab.games.setup import Setup
-
-KEEP_EVERY = 32
-"""Ticks between the states that are kept. The others are played again from the last kept one."""
-
-
-class Break(Enum):
-    DEATH = auto()
-    NEW_LEVEL = auto()
-
-
-class Prize(NamedTuple):
-    tick: int
-    position: Tile
-    points: int
-
-
-class Thought(NamedTuple):
-    """What a bot said of its choice."""
-
-    values: dict[int, float]
-    explanation: str | None
+from paclab.runs.replay import Replay, Result
+from paclab.view.drawing.scene import Thought
+from paclab.view.player.events import breaks_in
 
 
 class Timeline:
-    def __init__(self, setup: Setup, seed: int, index: int) -> None:
-        self.setup, self.seed, self.index = setup, seed, index
-        self.end = Game(setup, seed=seed, index=index)
+    """It begins as a replay, and keeps every state: going back never asks a ghost team again."""
+
+    def __init__(self, replay: Replay, setup: Setup | None = None) -> None:
+        """A replay knows a user's team only by name. `setup` has the team itself, to play on."""
+        self.setup, self.seed, self.index = setup or replay.setup, replay.seed, replay.index
+        self._source, states = replay, replay.states()
+        self._states = bytearray(states.view(np.uint8))
+        self.end = self._resumed(replay)
         """The game after the last action."""
-        self.actions = bytearray()
-        self.thoughts: list[Thought | None] = []
+        self.actions = bytearray(replay.actions[: self.end.tick])
+        self.thoughts: list[Thought | None] = [None] * len(self.actions)
         """What lay behind each action."""
-        self.breaks: dict[int, Break] = {}
-        """By the tick at which they have happened."""
-        self._prizes: list[Prize] = []
-        self._kept = [self.end.copy()]
-        self._progress = self._deaths_and_level()
+        self.breaks = breaks_in(states)
 
     def __len__(self) -> int:
         return len(self.actions)
 
     def push(self, action: int, thought: Thought | None = None) -> None:
-        points = self.end.step(action)
+        end = self.end
+        before = end.deaths, end.level
+        end.step(action)
         self.actions.append(action)
         self.thoughts.append(thought)
-        tick = len(self.actions)
-        if tick % KEEP_EVERY == 0:
-            self._kept.append(self.end.copy())
-        before, self._progress = self._progress, self._deaths_and_level()
-        if self._progress != before:
-            self.breaks[tick] = Break.DEATH if self._progress[0] > before[0] else Break.NEW_LEVEL
-        elif points >= POWER_PILL_POINTS:
-            for_ghosts = points - points % GHOST_POINTS
-            self._prizes.append(Prize(tick, self.end.pacman.position, for_ghosts or points))
-
-    def extend(self, actions: Iterable[int]) -> None:
-        """Push actions, as far as the game lasts."""
-        for action in actions:
-            if self.end.over:
-                break
-            self.push(action)
+        self._states += states_of(end).tobytes()
+        if (end.deaths, end.level) != before:
+            self.breaks |= breaks_in(self.states(len(self) - 1, len(self)))
 
     def cut(self, tick: int) -> None:
         """Forget all that follows a tick."""
-        self.end = self.at(tick)
-        del self.actions[tick:], self.thoughts[tick:], self._kept[tick // KEEP_EVERY + 1 :]
-        del self._prizes[self._prize_count(tick) :]
-        self.breaks = {at: kind for at, kind in self.breaks.items() if at <= tick}
-        self._progress = self._deaths_and_level()
+        if tick < len(self):
+            self.end = self._resumed(self.replay(), tick)
+            del self.actions[tick:], self.thoughts[tick:]
+            del self._states[(tick + 1) * STATE.itemsize :]
+            self.breaks = {at: kind for at, kind in self.breaks.items() if at <= tick}
 
     def at(self, tick: int) -> Game:
         """A copy of the game after so many ticks."""
-        game = self._kept[tick // KEEP_EVERY].copy()
-        for action in self.actions[game.tick : tick]:
-            game.step(action)
-        return game
+        return game_at(self.setup, self.states(tick, tick), 0)
 
-    def prizes(self, after: float, until: float) -> list[Prize]:
-        """The ghosts and power pills that were eaten between two times."""
-        return self._prizes[self._prize_count(after) : self._prize_count(until)]
+    def states(self, first: float, last: float) -> np.ndarray:
+        """Those from one time to another, as far as there are any."""
+        start, stop = max(math.floor(first), 0), math.floor(last) + 1
+        return np.frombuffer(self._states[start * STATE.itemsize : stop * STATE.itemsize], STATE)
 
-    def _prize_count(self, tick: float) -> int:
-        return bisect_right(self._prizes, tick, key=attrgetter("tick"))
+    def replay(self, ticks: int | None = None) -> Replay:
+        """The game so far, or its first ticks."""
+        end = self.end if ticks is None else self.replay().game(ticks)
+        actions, result = bytes(self.actions[: end.tick]), Result.of(end)
+        crash = self._source.crash if actions == self._source.actions else ""
+        moves = end.ghost_moves
+        return replace(self._source, actions=actions, ghost_moves=moves, result=result, crash=crash)
 
-    def _deaths_and_level(self) -> tuple[int, int]:
-        return self.end.deaths, self.end.level
+    def _resumed(self, replay: Replay, tick: int | None = None) -> Game:
+        game = replay.game(tick)
+        return game_at(self.setup, states_of(game), 0, game.ghost_moves)

@@ -1,4 +1,7 @@
-"""A window that shows pictures. This is the only module that uses pygame."""
+"""A window that shows pictures. This is the only module that uses pygame.
+
+It keeps to what pygame-ce shares with plain pygame, which other packages install over it.
+"""
 
 import os
 import sys
@@ -13,7 +16,13 @@ from paclab.view.drawing.art import BACKGROUND
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # its greeting goes to standard output
 os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SDL swallows requests to terminate
 
-import pygame
+try:
+    import pygame
+    import pygame.display
+except ImportError as error:  # the two share a folder, so removing either breaks the other
+    raise PaclabError(
+        f"a window needs pygame ({error}). Run: pip install --force-reinstall pygame-ce"
+    ) from None
 
 UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
 """What SDL falls back on where there is no display."""
@@ -50,14 +59,14 @@ class Window:
 
     def __init__(self, title: str = "paclab") -> None:
         self._title = title
-        self._window: pygame.Window | None = None
+        self._is_open = False
         self._clock = pygame.time.Clock()
         self._corner = (0, 0)
         self._held: set[int] = set()
 
     @property
     def size(self) -> tuple[int, int] | None:
-        return None if self._window is None else self._window.size
+        return pygame.display.get_window_size() if self._is_open else None
 
     def show(self, pixels: np.ndarray, fps: float | None = None) -> None:
         """Show an RGB array and ignore all input. With `fps`, wait so as to keep that pace."""
@@ -67,12 +76,11 @@ class Window:
             self.wait(fps)
 
     def draw(self, picture: Image.Image) -> None:
-        window = self._window or self._open(picture.size)
-        surface = window.get_surface()
+        surface = (self._is_open and pygame.display.get_surface()) or self._open(picture.size)
         surface.fill(BACKGROUND)
         image = pygame.image.frombuffer(picture.tobytes("raw", "RGBX"), picture.size, "RGBX")
         self._corner = surface.blit(image, image.get_rect(center=surface.get_rect().center)).topleft
-        window.flip()
+        pygame.display.flip()
 
     def wait(self, fps: float) -> float:
         """Sleep until the next frame is due. Returns the seconds since the last one."""
@@ -98,15 +106,17 @@ class Window:
                 yield event.pos[0] - self._corner[0], event.pos[1] - self._corner[1]
 
     def close(self) -> None:
-        if self._window is not None:
-            self._window.destroy()
-            self._window = None
+        if self._is_open:
+            pygame.display.quit()
+            self._is_open = False
 
-    def _open(self, size: tuple[int, int]) -> pygame.Window:
+    def _open(self, size: tuple[int, int]) -> pygame.Surface:
         if os.environ.get("SDL_VIDEODRIVER") not in UNSEEN_DRIVERS and not has_display():
             raise PaclabError("there is no display to open a window on; render to an array instead")
         pygame.display.init()
         pygame.key.set_repeat(KEY_DELAY_MS, KEY_REPEAT_MS)
-        self._window = pygame.Window(self._title, size, resizable=True)
+        pygame.display.set_caption(self._title)
+        surface = pygame.display.set_mode(size, pygame.RESIZABLE)
+        self._is_open = True
         self._clock.tick()
-        return self._window
+        return surface
