@@ -1,6 +1,8 @@
 """The Gymnasium environments, `Game` and bots written in Python."""
 
 import sys
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import gymnasium
@@ -8,13 +10,13 @@ import numpy as np
 from harness import Figure, command, cpu_seconds, process
 
 import paclab
-from paclab.envs.games import OBSERVATIONS
 from paclab.envs.registration import IDS
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
-STEPS = {"state": 400_000, "case": 200_000, "features": 30_000, "grid": 50_000, "pixels": 1000}
+STEPS = {"state": 400_000, "case": 200_000, "features": 30_000, "grid": 50_000, "pixels": 10_000}
 """About a tenth of a second's worth."""
 CALLS = 20_000
+GAMES, ROLLOUT = 64, 64
 MEMORY_PROGRAM = """
 import gymnasium, paclab
 envs = gymnasium.make_vec("paclab/MsPacman-v0", {})
@@ -42,7 +44,9 @@ def single_rate(name, steps, **options):
 def vector_rate(name, games, steps, **options):
     envs = gymnasium.make_vec(name, games, **options)
     envs.reset(seed=0)
-    batches = np.random.default_rng(0).integers(4, size=(max(steps // games, 1), games))
+    batches = np.random.default_rng(0).integers(
+        envs.single_action_space.n, size=(max(steps // games, 1), games)
+    )
 
     def play():
         for actions in batches:
@@ -78,15 +82,82 @@ def environment_figures(name):
     for options in ({"autoreset_mode": "same-step"}, {"reward": "paper"}):
         rate = vector_rate(name, 1024, STEPS["state"], step="tick", **options)
         yield Figure(f"{name}: 1,024 games, state, by ticks, {options}", rate, "steps/s")
-    for observation in OBSERVATIONS:
+    for observation in STEPS:
         rate = vector_rate(name, 256, STEPS[observation], observation=observation)
         yield Figure(f"{name}: 256 games, {observation}, by moves", rate, "steps/s")
+    rate = vector_rate(name, GAMES, STEPS["pixels"], observation="pixels")
+    yield Figure(f"{name}: {GAMES} games, pixels, by moves", rate, "steps/s", 60_000)
+
+
+def list_figures():
+    name, lists = "paclab/MsPacman-v0", {"maze": ["A", "random"], "ghosts": ["legacy", "arcade"]}
+    for games in (64, 1024):
+        rate = vector_rate(name, games, STEPS["grid"], **lists)
+        yield Figure(f"{name}: {games:,} games on random mazes, state/2, by moves", rate, "steps/s")
+
+
+def library_figures():
+    """Each is left out if its library is not installed."""
+    if find_spec("ale_py"):
+        import ale_py
+
+        gymnasium.register_envs(ale_py)
+        ours = vector_rate("paclab/Atari-v0", GAMES, 300_000)
+        yield Figure(f"paclab/Atari-v0: {GAMES} games, ram", ours, "steps/s")
+        # ALE's own vector environment gives only pictures, and is no faster without them.
+        options = {"vectorization_mode": "sync", "obs_type": "ram"}
+        ale = vector_rate("ALE/MsPacman-v5", 4, 2000, **options)
+        yield Figure("ALE/MsPacman-v5: ram", ale, "steps/s")
+        native = vector_rate("ALE/MsPacman-v5", 4, 2000, num_threads=1)
+        yield Figure("ALE/MsPacman-v5: its own vector environment", native, "steps/s")
+        yield Figure(
+            "paclab/Atari-v0 beside the faster of those", ours / max(ale, native), "times", 200
+        )
+    if find_spec("pettingzoo"):
+        yield Figure("`parallel_env`, five agents, by ticks", parallel_rate(), "steps/s")
+    if find_spec("stable_baselines3"):
+        yield Figure("PPO's time in `sb3_env`, features", 100 * ppo_share(), "%", at_most=10)
+
+
+def parallel_rate(steps=5000):
+    env = paclab.parallel_env("mspacman")
+    env.reset(seed=0)
+
+    def play():
+        for _ in range(steps):
+            env.step(dict.fromkeys(env.agents, 3)) if env.agents else env.reset()
+
+    return steps / cpu_seconds(play)
+
+
+def ppo_share():
+    """With PPO's default settings, but for short rollouts."""
+    import torch
+    from stable_baselines3 import PPO
+
+    torch.set_num_threads(1)
+    envs, spent = paclab.sb3_env("mspacman", GAMES, observation="features", seed=0), []
+    step = envs.step_wait
+
+    def timed_step():
+        started = time.process_time()
+        outcome = step()
+        spent.append(time.process_time() - started)
+        return outcome
+
+    envs.step_wait = timed_step
+    model = PPO("MlpPolicy", envs, n_steps=ROLLOUT, seed=0, device="cpu")
+    total = cpu_seconds(lambda: model.learn(GAMES * ROLLOUT), repeats=1)
+    return sum(spent[-ROLLOUT:]) / total
 
 
 def figures():
-    for name, game in IDS.items():
+    for name in ("paclab/MsPacman-v0", "paclab/Speedrun-v0"):
+        game = IDS[name]
         yield from game_figures(game)
         yield from environment_figures(name)
+    yield from list_figures()
+    yield from library_figures()
     for games in (1024, 10_240):
         cost = process([sys.executable, "-c", MEMORY_PROGRAM.format(games)])
         yield Figure(f"A program that steps {games:,} games", cost.cpu, "s", peak_mb=cost.peak_mb)

@@ -7,10 +7,8 @@ python examples/stable_baselines.py grid        # a convolutional network on the
 
 import argparse
 
-import gymnasium
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
@@ -54,11 +52,7 @@ class Surroundings(BaseFeaturesExtractor):
 
 
 def new_model(observation, seed=0):
-    envs = make_vec_env(
-        lambda: gymnasium.make("paclab/MsPacman-v0", observation=observation),
-        n_envs=GAMES_AT_ONCE,
-        seed=seed,
-    )
+    envs = paclab.sb3_env("mspacman", GAMES_AT_ONCE, observation=observation, seed=seed)
     is_grid = observation == "grid"
     return PPO(
         "CnnPolicy" if is_grid else "MlpPolicy",

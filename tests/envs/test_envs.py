@@ -13,12 +13,13 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from paclab import Game, PaclabError
-from paclab.envs.games import OBSERVATIONS
 from paclab.envs.registration import IDS
 from paclab.observations import grid, state
 
 pytestmark = pytest.mark.filterwarnings("error")
-MSPACMAN, SPEEDRUN = IDS
+MSPACMAN, SPEEDRUN, ATARI = IDS
+BOTH = MSPACMAN, SPEEDRUN
+OBSERVATIONS = "state", "features", "case", "grid", "pixels"
 LINE = "%%%%%%%\n%P.o G%\n%%%%%%%"
 
 
@@ -50,14 +51,14 @@ def test_the_ids_are_registered_in_any_order(imports):
 
 
 @pytest.mark.parametrize("observation", OBSERVATIONS)
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("name", BOTH)
 def test_the_checker_passes_without_warnings(name, observation):
     env = gymnasium.make(name, observation=observation).unwrapped
     check_env(env, skip_render_check=observation != "state")
 
 
 @pytest.mark.parametrize("step", ["move", "tick"])
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("name", BOTH)
 def test_an_environment_plays_the_game_itself(name, step):
     env, dice = gymnasium.make(name, step=step, lives=2), np.random.default_rng(1)
     _, info = env.reset(seed=3)
@@ -120,7 +121,7 @@ def test_rewards_on_a_worked_example(reward, expected):
     assert [env.step("right")[1] for _ in expected] == expected
 
 
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("name", BOTH)
 def test_state_and_grid_show_what_the_game_holds(name):
     env, images = gymnasium.make(name).unwrapped, gymnasium.make(name, observation="grid")
     env.reset(seed=5), images.reset(seed=5)
@@ -156,10 +157,13 @@ def test_state_and_grid_show_what_the_game_holds(name):
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize(
     ("name", "options"),
-    [(name, {"observation": seen, "tick_limit": 70}) for name in IDS for seen in OBSERVATIONS]
+    [(name, {"observation": seen, "tick_limit": 70}) for name in BOTH for seen in OBSERVATIONS]
     + [
         (SPEEDRUN, {"maze": "%G.oP. G%", "reward": "paper", "step": "tick"}),
         (MSPACMAN, {"maze": LINE, "lives": 1, "lair_time": 1, "max_episode_steps": 7}),
+        (MSPACMAN, {"maze": ["A", LINE], "ghosts": ["legacy", "arcade"], "tick_limit": 40}),
+        (SPEEDRUN, {"maze": ["D", LINE], "observation": "pixels", "tick_limit": 20}),
+        (ATARI, {"frame_limit": 100}),
     ],
 )
 def test_the_vector_environment_equals_gymnasiums(name, options, mode):
@@ -223,3 +227,48 @@ def test_a_bad_action_raises_and_changes_nothing(action):
 def test_a_bad_option_is_refused(options):
     with pytest.raises(PaclabError, match=next(iter(options))):
         gymnasium.make(MSPACMAN, **options)
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, lambda name: gymnasium.make_vec(name, 2)])
+def test_the_seeds_that_gymnasium_makes_up_repeat_the_games(make):
+    env = make(SPEEDRUN)
+    env.reset()
+    seed, first = env.np_random_seed, rollout(env)
+    assert seed > 2**64
+    env.reset(seed=seed)
+    assert data_equivalence(rollout(env), first, exact=True)
+    assert data_equivalence(env.reset(seed=np.uint32(7)), env.reset(seed=7), exact=True)
+
+
+def test_an_environment_is_made_again_from_its_spec():
+    env = gymnasium.make(MSPACMAN, maze=["A", "B"], lives=1, max_episode_steps=9)
+    spec = gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json())
+    envs = gymnasium.make_vec(spec, 2, disable_env_checker=True)
+    again = gymnasium.make_vec(envs.spec)
+    assert data_equivalence(envs.reset(seed=0), again.reset(seed=0), exact=True)
+    assert np.array_equal(gymnasium.make(spec).reset(seed=1)[0], again.reset(seed=0)[0][1])
+
+
+def test_actions_have_meanings_and_keys():
+    env = gymnasium.make(MSPACMAN)
+    assert env.get_wrapper_attr("get_action_meanings")() == ["UP", "RIGHT", "DOWN", "LEFT"]
+    keys = env.get_wrapper_attr("get_keys_to_action")()
+    assert keys == {("w",): 0, ("d",): 1, ("s",): 2, ("a",): 3}
+
+
+def test_the_atari_environment_has_ales_spaces_and_plays_as_it_does():
+    ale_py = pytest.importorskip("ale_py")
+    theirs = ale_py.AtariEnv("ms_pacman", obs_type="ram", repeat_action_probability=0)
+    ours = gymnasium.make(ATARI, sticky_chance=0).unwrapped
+    check_env(ours, skip_render_check=True)
+    assert (ours.observation_space, ours.action_space) == (
+        theirs.observation_space,
+        theirs.action_space,
+    )
+    assert ours.get_action_meanings() == theirs.get_action_meanings()
+    ours.reset(seed=0), theirs.reset(seed=0)
+    actions, position = np.random.default_rng(0).integers(9, size=60).repeat(5), [10, 16]
+    for action in actions:
+        (ram, reward, *_), (real_ram, real_reward, *_) = ours.step(action), theirs.step(action)
+        assert (reward, *ram[position]) == (real_reward, *real_ram[position])
+    assert ours.game.score > 0

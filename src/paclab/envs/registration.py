@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-IDS = {"paclab/MsPacman-v0": "mspacman", "paclab/Speedrun-v0": "speedrun"}
+IDS = {
+    "paclab/MsPacman-v0": "mspacman",
+    "paclab/Speedrun-v0": "speedrun",
+    "paclab/Atari-v0": "atari",
+}
 
 
 def register() -> None:

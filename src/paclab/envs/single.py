@@ -6,31 +6,30 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from paclab.envs.games import MASKS, METADATA, Games
-from paclab.envs.stepping import figures, step_one
-from paclab.errors import PaclabError, unknown
-from paclab.games.game import Game, states_of
-from paclab.mazes.directions import DIRECTIONS, ActionLike, as_direction
+from paclab.envs.games import METADATA, Games, Info, checked_seed, made_up_seed
+from paclab.envs.stepping import step_one
+from paclab.errors import unknown
+from paclab.games.game import Game
+from paclab.mazes.directions import ActionLike
 
 _THE_ONLY_GAME = np.ones(1, bool)
-_MASKS = list(MASKS)
 
 
 class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
-    """`paclab/MsPacman-v0` and `paclab/Speedrun-v0`.
+    """`paclab/MsPacman-v0`, `paclab/Speedrun-v0` and `paclab/Atari-v0`.
 
-    Keywords: `ghosts`, `maze`, any rule, `observation` (state, features, case, grid or pixels),
-    `reward` (score, survival, paper or ancestor), `step` (move or tick) and `render_mode`.
+    Keywords: `ghosts` and `maze` (each one or a list), any rule, `observation`, `features`,
+    `reward`, `step` (move or tick) and `render_mode`.
     """
 
     metadata = METADATA
 
     def __init__(self, game: str | None = None, **options: Any) -> None:
-        self._games = Games(1, game, **options)
+        self._games = games = Games(1, game, **options)
         self._in_play = False
-        self.metadata, self.render_mode = self._games.metadata, self._games.render_mode
-        self.observation_space = self._games.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(DIRECTIONS)
+        self.metadata, self.render_mode = games.metadata, games.render_mode
+        self.observation_space = games.observation_space()
+        self.action_space = games.actions.space()
 
     @property
     def game(self) -> Game:
@@ -39,31 +38,45 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[np.ndarray, Info]:
         """Start the seed's next game, or go on from a copy of `options["game"]`."""
-        start = self._start_in(options or {})
+        games, seed, options = self._games, checked_seed(seed), options or {}
+        for key in options.keys() - {"game"}:
+            raise unknown("reset option", key, ["game"])
+        if (start := options.get("game")) is not None:
+            games.check_start(start)
         super().reset(seed=seed)
-        games = self._games
-        games.seed(0, seed, self.np_random)
+        games.seed(0, seed, made_up_seed(self))
         games.restart(_THE_ONLY_GAME)
         if start is not None:
-            games.states[:] = states_of(start)
+            games.put(0, start)
         self._in_play = True
-        return self._observe(), _info(*figures(games.worlds, games.states))
+        return self._observe(), games.first_info()
 
-    def step(self, action: ActionLike) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ActionLike) -> tuple[np.ndarray, float, bool, bool, Info]:
         if not self._in_play:
             raise ResetNeeded("no game is in play: call `reset` first")
         games = self._games
         reward, terminated, truncated, now = step_one(
-            games.tasks, games.worlds, games.states, as_direction(action)
+            games.table,
+            games.rewards,
+            games.states,
+            games.actions.checked(action),
+            games.whole_move,
         )
         self._in_play = not (terminated or truncated)
-        return self._observe(), reward, terminated, truncated, _info(*now)
+        return self._observe(), reward, terminated, truncated, games.one_info(*now)
 
     def action_masks(self) -> np.ndarray:
         """Which directions are open, under the name that sb3-contrib asks for."""
-        return np.isin(range(DIRECTIONS), self.game.legal_actions)
+        return self._games.first_info()["action_mask"].astype(bool)
+
+    def get_action_meanings(self) -> list[str]:
+        return list(self._games.actions.meanings)
+
+    def get_keys_to_action(self) -> dict[tuple[str, ...], int]:
+        """For `gymnasium.utils.play`."""
+        return self._games.actions.keys()
 
     def render(self) -> Any:
         return self._games.screen.render(self.game)
@@ -75,24 +88,3 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
         if self.render_mode == "human":
             self.render()
         return self._games.observer.observe(self._games.states)[0]
-
-    def _start_in(self, options: dict[str, Any]) -> Game | None:
-        for key in options.keys() - {"game"}:
-            raise unknown("reset option", key, ["game"])
-        start, setup = options.get("game"), self._games.setup
-        if start is not None and (
-            not isinstance(start, Game) or start.setup != setup or start.over
-        ):
-            raise PaclabError(f"cannot go on from {start!r}: give an unfinished Game of {setup}")
-        return start
-
-
-def _info(score: int, tick: int, lives: int, level: int, won: bool, exits: int) -> dict[str, Any]:
-    return {
-        "score": score,
-        "tick": tick,
-        "lives": lives,
-        "level": level,
-        "won": won,
-        "action_mask": _MASKS[exits].copy(),
-    }

@@ -1,28 +1,15 @@
-"""One step of an environment, compiled: the action, its reward, and how the game ended."""
+"""One step of an environment, compiled: the action, its reward, and how the game ended.
 
-from collections.abc import Mapping
-from typing import Any, get_args
+`mixture` is a `Mixture.table`, and `rewards` has a REWARD for each of its setups.
+"""
 
 import numpy as np
 
-from paclab.agents.agent import Step
-from paclab.agents.neural.rewards import TABLES, PaperRewards, RewardSettings, tick_reward
-from paclab.errors import pick
 from paclab.games import engine
-from paclab.games.board import is_cleared
 from paclab.games.dice import TRAINING
-from paclab.games.records import MSPACMAN, STATE, record
+from paclab.games.records import OUT_OF_TIME, record
 from paclab.jit import Record, compiled, inlined
-
-REWARDS = ("score", "survival", *TABLES)
-SCORE, SURVIVAL, TABLE = range(3)
-
-TASK = record(
-    whole_move="?",
-    reward="i1",
-    table=record(**PaperRewards.__annotations__),
-    before=(STATE, (1,)),  # scratch
-)
+from paclab.rewards.reward import rewarded_step
 
 SERIES = record(  # an environment plays the games of a seed one after another
     seed="i8",
@@ -30,100 +17,79 @@ SERIES = record(  # an environment plays the games of a seed one after another
     steps="i8",  # in this game; counted by the vector environment alone
 )
 
-
-def new_tasks(step: str, reward: str | Mapping[str, Any]) -> np.ndarray:
-    """An array of one TASK."""
-    tasks = np.zeros(1, TASK)
-    tasks["whole_move"] = pick("step", step, get_args(Step)) == "move"
-    if not isinstance(reward, Mapping):
-        name = pick("reward", reward, REWARDS)
-        if name not in TABLES:
-            tasks["reward"] = REWARDS.index(name)
-            return tasks
-        reward = TABLES[name]
-    tasks["reward"], tasks["table"] = TABLE, tuple(RewardSettings.checked(reward).rewards())
-    return tasks
+FIGURES = ("score", "tick", "lives", "level", "won", "exits")
+"""What `info` is made of."""
 
 
 @compiled
-def restart(worlds: np.ndarray, states: np.ndarray, series: np.ndarray, chosen: np.ndarray) -> None:
+def restart(
+    mixture: np.ndarray, states: np.ndarray, series: np.ndarray, chosen: np.ndarray
+) -> None:
     """Start the next game in each chosen slot. It is never one that `evaluate` plays."""
     for slot in range(len(states)):
         if chosen[slot]:
             games = series[slot]
-            engine.reset(worlds[0], states, slot, games.seed, TRAINING, games.next_index)
+            engine.reset_mixed(mixture, states, slot, games.seed, TRAINING, games.next_index)
             games.next_index += 1
             games.steps = 0
 
 
 @compiled
-def step_one(tasks: np.ndarray, worlds: np.ndarray, states: np.ndarray, action: int) -> tuple:
-    """Step the only game. Returns the reward, `terminated`, `truncated` and then its `figures`."""
-    world, state = worlds[0], states[0]
-    reward = _step(tasks[0], world, state, action)
-    truncated = _is_truncated(world, state)
-    return reward, state.over and not truncated, truncated, figures(worlds, states)
+def step_one(
+    mixture: np.ndarray, rewards: np.ndarray, states: np.ndarray, action: int, whole_move: bool
+) -> tuple:
+    """Step the only game. Returns the reward, `terminated`, `truncated` and then its FIGURES."""
+    state = states[0]
+    reward = _step(mixture, rewards, state, action, whole_move)
+    truncated = state.ending == OUT_OF_TIME
+    return reward, state.over and not truncated, truncated, _figures(mixture, state)
 
 
 @compiled
 def step_all(
-    tasks: np.ndarray,
-    worlds: np.ndarray,
+    mixture: np.ndarray,
+    rewards: np.ndarray,
     states: np.ndarray,
     series: np.ndarray,
     actions: np.ndarray,
+    whole_move: bool,
     resting: np.ndarray,
     step_limit: int,
-    rewards: np.ndarray,
+    earned: np.ndarray,
     terminated: np.ndarray,
     truncated: np.ndarray,
 ) -> None:
     """Step every game that is not resting, and write what came of it to the last three arrays."""
-    task, world = tasks[0], worlds[0]
     for slot in range(len(states)):
         if resting[slot]:
             continue
         state = states[slot]
-        rewards[slot] = _step(task, world, state, actions[slot])
+        earned[slot] = _step(mixture, rewards, state, actions[slot], whole_move)
         series[slot].steps += 1
-        out_of_time = _is_truncated(world, state)
+        out_of_time = state.ending == OUT_OF_TIME
         terminated[slot] = state.over and not out_of_time
         truncated[slot] = out_of_time or series[slot].steps == step_limit
 
 
-FIGURES = ("score", "tick", "lives", "level", "won")
-"""The fields of the state that `info` holds."""
+@compiled
+def write_figures(mixture: np.ndarray, states: np.ndarray, figures: np.ndarray) -> None:
+    """[one of FIGURES, game]."""
+    for slot in range(len(states)):
+        for row, figure in enumerate(_figures(mixture, states[slot])):
+            figures[row, slot] = figure
 
 
 @inlined
-def figures(worlds: np.ndarray, states: np.ndarray) -> tuple:
-    """The only game's FIGURES, and the player's exits."""
-    state = states[0]
-    exits = worlds[0].exits[state.pacman.node]
-    return state.score, state.tick, state.lives, state.level, state.won, exits
+def _figures(mixture: np.ndarray, state: Record) -> tuple:
+    exits = engine.world_of(mixture, state).exits[state.pacman.node]
+    whole = np.int64
+    score, tick, lives = whole(state.score), whole(state.tick), whole(state.lives)
+    return score, tick, lives, whole(state.level), whole(state.won), whole(exits)
 
 
 @inlined
-def _step(task: Record, world: Record, state: Record, action: int) -> float:
-    score, ticks, deaths, total = state.score, state.tick, state.deaths, 0.0
-    while True:
-        if task.reward == TABLE:
-            task.before[0] = state
-        engine.tick(world, state, action)
-        if task.reward == TABLE:
-            total += tick_reward(task.table, world, task.before[0], state)
-        if state.arrived or state.over or not task.whole_move:
-            break
-    if task.reward == SCORE:
-        return state.score - score
-    if task.reward == SURVIVAL:
-        return (state.tick - ticks) - (state.deaths - deaths)
-    return total
-
-
-@inlined
-def _is_truncated(world: Record, state: Record) -> bool:
-    """Whether the game is over for no other reason than its `tick_limit`."""
-    if not state.over or state.won or state.lives == 0 or is_cleared(state):
-        return False
-    return not (world.game == MSPACMAN and state.level_tick >= world.mspacman.level_limit)
+def _step(
+    mixture: np.ndarray, rewards: np.ndarray, state: Record, action: int, whole_move: bool
+) -> float:
+    world = engine.world_of(mixture, state)
+    return rewarded_step(rewards[state.setup], world, state, action, whole_move)

@@ -5,22 +5,19 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from paclab.envs.games import MASKS, METADATA, Games
-from paclab.envs.stepping import FIGURES, step_all
+from paclab.envs.games import METADATA, Games, Info, checked_seed, made_up_seed
+from paclab.envs.stepping import step_all
 from paclab.errors import PaclabError, pick, unknown
 from paclab.games.dice import MAX_SEED
-from paclab.mazes.directions import DIRECTIONS, as_direction
+from paclab.games.game import Game
 from paclab.settings import whole_number
 
 MAX_ENVS = 1_000_000
 NO_LIMIT = -1
 _MODES = {mode.value: mode for mode in AutoresetMode}
-
-Info = dict[str, Any]
 
 
 class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
@@ -38,6 +35,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # `gymnasium.make`'s; there is no checker here
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
@@ -52,7 +50,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         self.metadata = self._games.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = self._games.render_mode
         self.single_observation_space = self._games.observation_space()
-        self.single_action_space = Discrete(DIRECTIONS)
+        self.single_action_space = self._games.actions.space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -65,8 +63,9 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         """Start games: all, or those of `options["reset_mask"]`. Game i has the seed `seed + i`."""
         chosen, seeds = self._chosen(options or {}), self._seeds(seed)
         super().reset(seed=seeds[0])
+        made_up = made_up_seed(self)
         for slot in np.flatnonzero(chosen).tolist():
-            self._games.seed(slot, seeds[slot], self.np_random)
+            self._games.seed(slot, seeds[slot], made_up + slot)
         self._games.restart(chosen)
         self._ended = ~chosen if self._ended is None else self._ended & ~chosen
         return self._observe(), self._info(chosen)
@@ -76,8 +75,9 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         if resting is None or (self.autoreset_mode is AutoresetMode.DISABLED and resting.any()):
             raise ResetNeeded("not every game is in play: call `reset` first")
         outcome = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
-        playing = games.tasks, games.worlds, games.states, games.series
-        step_all(*playing, self._checked(actions), resting, self._step_limit, *outcome)
+        playing = games.table, games.rewards, games.states, games.series
+        actions = games.actions.all_checked(actions, count)
+        step_all(*playing, actions, games.whole_move, resting, self._step_limit, *outcome)
         rewards, terminated, truncated = outcome
 
         self._ended = ended = terminated | truncated
@@ -90,7 +90,17 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
 
     def action_masks(self) -> np.ndarray:
         """[game, direction]: whether it is open."""
-        return self._masks(self._games.states).astype(bool)
+        return self._games.info(self._games.states)["action_mask"].astype(bool)
+
+    def game(self, slot: int) -> Game:
+        """A copy of one of the games in play."""
+        return self._games.game(whole_number("slot", slot, 0, self.num_envs - 1))
+
+    def get_action_meanings(self) -> list[str]:
+        return list(self._games.actions.meanings)
+
+    def get_keys_to_action(self) -> dict[tuple[str, ...], int]:
+        return self._games.actions.keys()
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame of each game. The window of the `human` mode shows the first game."""
@@ -107,24 +117,17 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
             self.render()
         return self._games.observer.observe(self._games.states)
 
-    def _masks(self, states: np.ndarray) -> np.ndarray:
-        return MASKS.take(self._games.worlds["exits"][0].take(states["pacman"]["node"]), axis=0)
-
     def _info(self, chosen: np.ndarray | None = None) -> Info:
         """Gymnasium pairs each key with a mask of the games that have it, and zeroes the rest."""
         if chosen is None:
-            info, chosen = self._figures(self._games.states), np.ones(self.num_envs, bool)
+            info, chosen = self._games.info(self._games.states), np.ones(self.num_envs, bool)
         else:
             slots = np.flatnonzero(chosen)
-            info = self._figures(self._games.states.take(slots))
+            info = self._games.info(self._games.states.take(slots))
             for key, values in info.items():
                 info[key] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
                 info[key][slots] = values
         return info | {f"_{key}": chosen.copy() for key in info}
-
-    def _figures(self, states: np.ndarray) -> Info:
-        figures = {key: states[key].astype(bool if key == "won" else int) for key in FIGURES}
-        return figures | {"action_mask": self._masks(states)}
 
     def _finals(self, ended: np.ndarray) -> Info:
         slots, last_seen = np.flatnonzero(ended), np.empty(self.num_envs, object)
@@ -134,26 +137,15 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         finals = {"final_obs": last_seen, "final_info": self._info(ended)}
         return finals | {f"_{key}": ended.copy() for key in finals}
 
-    def _checked(self, actions: Any) -> np.ndarray:
-        given = np.asarray(actions, object if isinstance(actions, list | tuple) else None)
-        if given.shape != (self.num_envs,):
-            raise PaclabError(
-                f"expected {self.num_envs} actions, one for each game, but got the shape "
-                f"{given.shape}"
-            )
-        if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < DIRECTIONS:
-            return given.astype(np.int64)
-        return np.array([as_direction(action) for action in given], np.int64)
-
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
         if np.ndim(seed) == 0:
-            first = whole_number("seed", seed, 0, MAX_SEED)
+            first = checked_seed(seed) or 0
             return range(first, first + self.num_envs)
         if len(seed) != self.num_envs:
             raise PaclabError(f"expected one seed or {self.num_envs}, but got {len(seed)}")
-        return [None if one is None else whole_number("seed", one, 0, MAX_SEED) for one in seed]
+        return list(map(checked_seed, seed))
 
     def _chosen(self, options: dict[str, Any]) -> np.ndarray:
         for key in options.keys() - {"reset_mask"}:

@@ -1,14 +1,16 @@
 """`grid`: the maze as an image with a cell for each tile and a channel for each kind of thing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from paclab.games.board import lowest_bit, without_lowest_bit
-from paclab.games.records import MSPACMAN, PILL_WORDS, WORD_BITS
+from paclab.games.records import PILL_WORDS, WORD_BITS
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DX, DY
 from paclab.mazes.maze import TILE
-from paclab.observations.observer import Observer
+from paclab.observations.observer import Observer, common_size
 
 CHANNELS = 8
 WALLS, PILLS, POWER_PILLS, PACMAN, PACMAN_TRAIL, GHOSTS, PREY, GHOST_TRAILS = range(CHANNELS)
@@ -22,21 +24,33 @@ FAINTEST_PREY = 64
 class GridObserver(Observer):
     dtype, high = np.uint8, FULL
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, size: tuple[int, int] | None = None) -> None:
+        """`size` is the image's rows and columns, if more than the maze has."""
         super().__init__(setup)
         world, mazes = self.worlds[0], setup.mazes
-        rows, columns = max(maze.rows for maze in mazes), max(maze.columns for maze in mazes)
-        self.shape = (CHANNELS, rows, columns)
+        self._size = max(maze.rows for maze in mazes), max(maze.columns for maze in mazes)
+        self.shape = (CHANNELS, *(size or self._size))
         self._backgrounds = np.zeros((len(mazes), *self.shape), np.uint8)
         for background, maze in zip(self._backgrounds, world["mazes"], strict=False):
-            count = maze["node_count" if world["game"] == MSPACMAN else "corridor_count"]
-            walkable = slice(maze["first_node"], maze["first_node"] + count)
+            walkable = slice(maze["first_node"], maze["first_node"] + maze["walkable_count"])
             background[WALLS] = FULL
             x, y = ((world[axis][walkable] + HALF_TILE) // TILE for axis in "xy")
             background[WALLS, y, x] = 0
 
     def write(self, states: np.ndarray, observations: np.ndarray) -> None:
-        _write(self._backgrounds, self.worlds, states, observations)
+        _write(self._backgrounds, self.worlds, states, observations, self._size)
+
+
+class PaddedGridObserver(GridObserver):
+    """The same image, in the top left corner of one that is filled up with wall."""
+
+    def __init__(self, setup: Setup, size: tuple[int, int] | None = None) -> None:
+        super().__init__(setup, size or common_size([setup]))
+
+    @classmethod
+    def for_all(cls, setups: Sequence[Setup]) -> list[Observer]:
+        size = common_size(setups)
+        return [cls(setup, size) for setup in setups]
 
 
 @inlined
@@ -47,7 +61,7 @@ def _cell(quarters: int) -> int:
 
 @compiled
 def _write(
-    backgrounds: np.ndarray, worlds: np.ndarray, states: np.ndarray, grids: np.ndarray
+    backgrounds: np.ndarray, worlds: np.ndarray, states: np.ndarray, grids: np.ndarray, size: tuple
 ) -> None:
     world = worlds[0]
     for game in range(len(states)):
@@ -56,18 +70,17 @@ def _write(
         for cell in range(grid.size):
             cells[cell] = background[cell]
         _draw_pills(grid, world, state)
-        _draw_actor(grid, world, state.pacman, PACMAN, PACMAN_TRAIL, FULL)
-        is_mspacman = world.game == MSPACMAN
-        longest = world.mspacman.edible_times[1] if is_mspacman else world.speedrun.power_time
+        _draw_actor(grid, size, world, state.pacman, PACMAN, PACMAN_TRAIL, FULL)
+        longest = world.power_times[1]
         for number in range(world.ghost_count):
             ghost = state.ghosts[number]
             if ghost.away:
                 continue
             if ghost.edible:
                 shade = FAINTEST_PREY + (FULL - FAINTEST_PREY) * ghost.edible // longest
-                _draw_actor(grid, world, ghost, PREY, GHOST_TRAILS, shade)
+                _draw_actor(grid, size, world, ghost, PREY, GHOST_TRAILS, shade)
             else:
-                _draw_actor(grid, world, ghost, GHOSTS, GHOST_TRAILS, FULL)
+                _draw_actor(grid, size, world, ghost, GHOSTS, GHOST_TRAILS, FULL)
 
 
 @inlined
@@ -83,9 +96,15 @@ def _draw_pills(grid: np.ndarray, world: Record, state: Record) -> None:
 
 @inlined
 def _draw_actor(
-    grid: np.ndarray, world: Record, actor: Record, channel: int, trail: int, shade: int
+    grid: np.ndarray,
+    size: tuple,
+    world: Record,
+    actor: Record,
+    channel: int,
+    trail: int,
+    shade: int,
 ) -> None:
-    _, rows, columns = grid.shape
+    rows, columns = size
     row, column = _cell(world.y[actor.node]), _cell(world.x[actor.node])
     grid[channel, row, column] = max(grid[channel, row, column], shade)
     grid[trail, (row - DY[actor.heading]) % rows, (column - DX[actor.heading]) % columns] = FULL

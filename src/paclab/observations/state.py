@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from paclab.games.mspacman.rules import ARCADE
-from paclab.games.records import MSPACMAN, record
+from paclab.games.facts import clock_used
+from paclab.games.records import record
 from paclab.games.setup import Setup
-from paclab.games.speedrun.rules import USUAL_GOAL
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS
-from paclab.mazes.maze import TILE
+from paclab.mazes.maze import MAX_GHOSTS, MAX_TILES, TILE
 from paclab.observations.observer import Observer
 
 # Places in the game's part of the vector. The exits take four, as does a heading below.
@@ -28,68 +27,72 @@ _OCTET = record(flags=("f4", (BYTE_BITS,)))
 _OCTETS = _FLAGS.view(_OCTET).ravel()
 
 SCALES = record(  # what each figure is multiplied by
-    **dict.fromkeys(["x", "y", "lives", "level", "maze", "time", "score", "edible", "away"], "f4")
+    **dict.fromkeys(["x", "y", "lives", "level", "maze", "time", "score", "edible", "away"], "f4"),
+    shared_modes="?",  # the team scatters and chases as one
 )
 
 
 class StateObserver(Observer):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        world = self.worlds[0]
-        actors = PACMAN_SIZE + int(world["ghost_count"]) * GHOST_SIZE
-        self.shape = (GAME_SIZE + actors + int(world["mazes"]["corridor_count"].max()),)
+        self._ghosts, tiles = self._room()
+        self.shape = (GAME_SIZE + PACMAN_SIZE + self._ghosts * GHOST_SIZE + tiles,)
         self._scales = np.zeros(1, SCALES)
         for name, most in _ranges(setup).items():
             self._scales[name] = 1 / max(most, 1)
+        self._scales["shared_modes"] = setup.ghosts == "arcade"
 
     def write(self, states: np.ndarray, observations: np.ndarray) -> None:
-        _write(self._scales, self.worlds, states, observations)
+        _write(self._scales, self.worlds, states, observations, self._ghosts)
+
+    def _room(self) -> tuple[int, int]:
+        """For how many ghosts and tiles."""
+        world = self.worlds[0]
+        return int(world["ghost_count"]), int(world["mazes"]["corridor_count"].max())
+
+
+class PaddedStateObserver(StateObserver):
+    """With zeros for the ghosts and tiles that another game could have."""
+
+    def _room(self) -> tuple[int, int]:
+        return MAX_GHOSTS, MAX_TILES
 
 
 def _ranges(setup: Setup) -> dict[str, int]:
     world = setup.worlds[0]
-    ranges = {
+    return {
         "x": TILE * max(maze.columns - 1 for maze in setup.mazes),
         "y": TILE * max(maze.rows - 1 for maze in setup.mazes),
         "maze": world["maze_count"] - 1,
-    }
-    if world["game"] == MSPACMAN:
-        rules = world["mspacman"]
-        return ranges | {
-            "lives": world["lives"] + 1,
-            "level": rules["levels"],
-            "time": rules["level_limit"],
-            "score": rules["extra_life_score"],
-            "edible": rules["edible_times"].max(),
-            "away": rules["lair_times"][:, : world["ghost_count"]].max(initial=0),
-        }
-    rules = world["speedrun"]
-    return ranges | {
-        "lives": world["lives"],
-        "level": 1,
-        "time": world["tick_limit"],
-        "score": rules["goal"] or USUAL_GOAL,
-        "edible": rules["power_time"],
-        "away": rules["revival_time"],
+        "lives": world["most_lives"],
+        "level": world["levels"],
+        "time": world["level_limit"] or world["tick_limit"],
+        "score": world["score_scale"],
+        "edible": world["power_times"].max(),
+        "away": world["longest_away"],
     }
 
 
 @compiled
-def _write(scales: np.ndarray, worlds: np.ndarray, states: np.ndarray, vectors: np.ndarray) -> None:
+def _write(
+    scales: np.ndarray, worlds: np.ndarray, states: np.ndarray, vectors: np.ndarray, ghosts: int
+) -> None:
     world, scale = worlds[0], scales[0]
-    first_pill = GAME_SIZE + PACMAN_SIZE + world.ghost_count * GHOST_SIZE
-    is_arcade = world.game == MSPACMAN and world.team == ARCADE
+    first_ghost = GAME_SIZE + PACMAN_SIZE
+    first_pill = first_ghost + ghosts * GHOST_SIZE
     for game in range(len(states)):
         state, vector = states[game], vectors[game]
         _write_game(vector, scale, world, state)
         _write_actor(vector[GAME_SIZE:], scale, world, state.pacman)
         for number in range(world.ghost_count):
-            part = vector[GAME_SIZE + PACMAN_SIZE + number * GHOST_SIZE :]
+            part = vector[first_ghost + number * GHOST_SIZE :]
             ghost = state.ghosts[number]
             _write_actor(part, scale, world, ghost)
             part[EDIBLE] = _share(ghost.edible, scale.edible)
             part[AWAY] = _share(ghost.away, scale.away)
-            part[SCATTERING] = ghost.scattering | (is_arcade & state.team.scattering)
+            part[SCATTERING] = ghost.scattering | (scale.shared_modes & state.team.scattering)
+        for unused in range(first_ghost + world.ghost_count * GHOST_SIZE, first_pill):
+            vector[unused] = 0
         _write_pills(vector[first_pill:], state)
 
 
@@ -103,7 +106,7 @@ def _write_game(part: np.ndarray, scale: Record, world: Record, state: Record) -
     part[LIVES] = _share(state.lives, scale.lives)
     part[LEVEL] = _share(state.level, scale.level)
     part[MAZE] = _share(state.maze, scale.maze)
-    part[TIME] = _share(state.level_tick if world.game == MSPACMAN else state.tick, scale.time)
+    part[TIME] = _share(clock_used(world, state), scale.time)
     part[SCORE] = _share(state.score, scale.score)
     part[CHAIN] = _share(state.multiplier, np.float32(1 / FULL_CHAIN))
     for direction in range(DIRECTIONS):
