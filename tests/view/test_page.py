@@ -91,8 +91,10 @@ def test_any_tick_and_the_last_show_what_the_replay_holds(opened, game):
 
 def test_the_picture_is_the_windows(opened):
     replay = played(game="mspacman")
-    page = opened(replay_page(replay, overlay=False), "#tick=150")
-    drawn = Image.fromarray(Renderer(replay.setup, 24, bare=True).array(replay.game(150)))
+    page = opened(
+        replay_page(replay, overlay=False), "#tick=150", viewport={"width": 910, "height": 900}
+    )
+    drawn = Image.fromarray(Renderer(replay.setup, 20, bare=True).array(replay.game(150)))
     shown, drawn = (
         np.array(it.resize((28, 31), Image.BOX), int) for it in (picture_of(page), drawn)
     )
@@ -117,7 +119,7 @@ def test_the_windows_keys_work(opened):
 
 
 def test_the_timeline_marks_deaths_chains_and_levels_on_a_phone(opened):
-    replay = played("dqn", game="mspacman", ghosts="aggressive", rules={"levels": 3, "lives": 2})
+    replay = played(game="mspacman", rules={"levels": 2, "lives": 20})
     page = opened(replay_page(replay, playing=False), **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator("#buttons").bounding_box()["y"] < 680 - 40

@@ -74,7 +74,7 @@ def watch(
                 raise PaclabError("it has its own picture: drop --terminal, --overlay and --tile")
             game = agent, setup, seed or 0, index or 0, out
             if emulator:
-                from paclab.api.emulator_film import watch_emulator
+                from paclab.api.watch_cartridge import watch_emulator
 
                 return watch_emulator(*game, overwrite, speed, start, stop, progress)
             from paclab.api.env_film import film_episode
