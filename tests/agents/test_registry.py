@@ -29,7 +29,7 @@ def test_it_is_trained_saved_loaded_and_compared(spawn):
     assert "--kind FILE.py:Linear" in spawn("eval", "run").communicate()[1]
 
     Path("linear.toml").write_text('agent = "run"\nkind = "linear.py"')
-    ranking = paclab.compare("random", "linear.toml", game="mspacman", games=5).as_dict()["agents"]
+    ranking = paclab.compare("random", "linear.toml", game="mspacman", games=5).rows
     assert ranking[0]["mean_score"] == trained.run.evaluation.mean_score
 
 

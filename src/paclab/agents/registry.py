@@ -66,5 +66,5 @@ def _built_in_class(kind: object) -> type[Agent]:
     return resolve_name(f"paclab.agents.{KINDS[pick('kind of agent', kind, KINDS)].location}")
 
 
-def _subclasses(kind: type[Agent]) -> list[type[Agent]]:
+def _subclasses(kind: type) -> list[Any]:
     return [one for child in kind.__subclasses__() for one in (child, *_subclasses(child))]

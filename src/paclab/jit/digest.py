@@ -125,7 +125,9 @@ def _class_parts(kind: type) -> list[Any]:
     if issubclass(kind, enum.Enum):
         return [title, list(kind)]
     # How a Numba type of ours is lowered is registered beside it.
-    lowering = _source(kind) if is_own(kind) and issubclass(kind, types.Type) else None
+    lowering = (
+        _source(inspect.getfile(kind)) if is_own(kind) and issubclass(kind, types.Type) else None
+    )
     return [title, lowering, _dependencies.get(kind)]
 
 
@@ -142,5 +144,5 @@ def _package_of(thing: Any) -> str:
 
 
 @functools.cache
-def _source(kind: type) -> bytes:
-    return Path(inspect.getfile(kind)).read_bytes()
+def _source(file: str) -> bytes:
+    return Path(file).read_bytes()

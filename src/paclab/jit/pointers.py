@@ -151,7 +151,7 @@ def _reader(dtype: np.dtype) -> Callable[[int], np.ndarray]:
 
     @functools.lru_cache(_RECORDS_KEPT)
     def read(address: int) -> np.ndarray:
-        return np.frombuffer(memory.from_address(address), dtype)
+        return np.frombuffer(memoryview(memory.from_address(address)), dtype)
 
     return read
 

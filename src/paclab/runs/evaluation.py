@@ -34,7 +34,7 @@ OnProgress = Callable[[float], None]
 
 def run_evaluation(
     agent: Agent,
-    setup: Setup | EnvSetup,
+    setup: Setup,
     games: int,
     seed: int,
     jobs: int | None = None,
@@ -53,10 +53,8 @@ def run_evaluation(
     if isinstance(setup, EnvSetup):
         results, seconds = _play_environment(agent, setup, games, seed, on_progress)
         return Evaluation(agent.name, settings, setup, seed, results, seconds)
-    is_compiled = isinstance(agent, CompiledAgent) and setup.team.thread_safe
-    jobs = jobs if is_compiled and agent.thread_safe else 1
-    if is_compiled and not record:
-        results = np.zeros(games, RESULT)
+    if isinstance(agent, CompiledAgent) and setup.team.thread_safe and not record:
+        results, jobs = np.zeros(games, RESULT), jobs if agent.thread_safe else 1
         seconds = _Threads(agent, setup, seed, results, jobs).play(on_progress)
         return Evaluation(agent.name, settings, setup, seed, results, seconds)
     return _play_recorded(agent, setup, games, seed, on_progress)
