@@ -1,4 +1,4 @@
-"""`paclab.verify`, and the replays of an evaluation's games."""
+"""`paclab.verify`, and telling replays from agents."""
 
 import codecs
 import os
@@ -7,13 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from paclab import outputs
-from paclab.agents.agent import Agent
 from paclab.agents.loading import BUILT_IN, SHIPPED
 from paclab.errors import PaclabError
 from paclab.files import PathLike
-from paclab.runs.match import Match
 from paclab.runs.replay import SUFFIX, Replay, Result
-from paclab.runs.results import Evaluation
 
 GIF = ".gif"
 HEAD_BYTES = 64
@@ -68,18 +65,6 @@ def verify(replay: Replay | PathLike) -> Verdict:
     replay = as_replay(replay)
     game = replay.game()
     return Verdict(replay, Result.of(game), len(game.ghost_moves or b""))
-
-
-def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
-    """The very game that an evaluation played.
-
-    A bot in Python may have chance of its own, so its actions were kept. A compiled agent's game
-    depends only on the seed and the index, and is played again.
-    """
-    setup, seed = evaluation.setup, evaluation.seed
-    if evaluation.actions:
-        return Replay.record(setup, seed, index, evaluation.actions[index], player=agent.name)
-    return Match(agent, setup, seed, index).replay()
 
 
 def is_replay(subject: object) -> bool:
