@@ -1,14 +1,16 @@
 """Simulation, evaluation and start-up."""
 
 import tempfile
+from dataclasses import replace
 
-from harness import Figure, command
+from harness import Figure, command, cpu_seconds
 
-from paclab import evaluate
+from paclab import Controller, Game, evaluate, load
 from paclab.games.setup import GAMES
+from paclab.runs.match import Match
 
 USUAL_GAMES = {"speedrun": 40_000, "mspacman": 10_000}
-BOTS = ("random", "random-turns", "nearest-pill")
+BOTS = ("random", "random-turns", "nearest-pill", "starter")
 
 
 def simulation(game, games):
@@ -37,6 +39,39 @@ def simulation(game, games):
         yield Figure(f"{game}: {bot}", result.ticks_per_cpu_second, "ticks/s")
 
 
+def edition_2012():
+    options = {"game": "mspacman", "rules": {"edition": 2012}, "games": 5000, "jobs": 1}
+    result = evaluate("random-forward", **options)
+    yield Figure("mspacman, 2012 edition: random-forward", result.ticks_per_cpu_second, "ticks/s")
+
+
+def from_python():
+    game, controller = Game("mspacman", rules={"lives": 1000}), Controller("nearest-pill")
+    position = game.to_dict()
+    calls = {
+        "Game.step": lambda: game.step("left"),
+        "Game.step with the ghosts' moves": lambda: game.step("left", ["up", None, None, None]),
+        "Game.simulate": game.simulate,
+        "hash of a Game": lambda: hash(game),
+        "Game.to_dict": game.to_dict,
+        "Controller.act on a dict": lambda: controller.act(position),
+    }
+    for name, call in calls.items():
+        yield Figure(name, 1e3 * cpu_seconds(lambda c=call: [c() and 0 for _ in range(1000)]), "µs")
+
+
+def replays():
+    players = {"dqn": {}, "nearest-pill": {"lives": 300}}
+    for agent, rules in players.items():
+        replay = Match(load(agent, game="mspacman"), Game("mspacman", rules=rules).setup).replay()
+        size = f"{replay.result.ticks:,} ticks and {len(replay.deaths)} deaths"
+        for name, work in {
+            "deaths": lambda r=replay: replace(r).deaths,
+            "transitions": lambda r=replay: r.transitions("state"),
+        }.items():
+            yield Figure(f"Replay.{name}, {size}", 1e3 * cpu_seconds(work), "ms", at_most=500)
+
+
 def start_up():
     yield Figure("paclab --help", command("--help", repeats=5).wall, "s", at_most=0.5)
     for agent in ("random", "dqn"):
@@ -52,4 +87,7 @@ def start_up():
 def figures():
     for game, games in USUAL_GAMES.items():
         yield from simulation(game, games)
+    yield from edition_2012()
+    yield from from_python()
+    yield from replays()
     yield from start_up()

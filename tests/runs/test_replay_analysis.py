@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -156,3 +157,9 @@ def test_a_controller_plays_a_game_run_elsewhere_as_an_evaluation_does(name):
         while not game.over:
             game.step(controller.act(game.to_dict() if game.tick < 40 else game))
         assert game == Match(paclab.load("random-turns"), game.setup, 5, index).replay().game()
+
+
+def test_a_replay_of_version_2_still_verifies():
+    verdict = paclab.verify(Path(__file__).parents[1] / "fixtures" / "replay-2-own-team.json")
+    assert verdict
+    assert (verdict.replay.setup.ghosts, verdict.result.over) == ("erratic", True)

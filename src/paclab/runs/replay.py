@@ -1,13 +1,12 @@
 """A game written down: what was played, the action of every tick, and how it ended."""
 
 import json
-import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 from typing import Any
@@ -20,7 +19,7 @@ from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_text
 from paclab.games.game import Game
 from paclab.games.setup import Setup
 from paclab.mazes.directions import ActionLike
-from paclab.outputs import output
+from paclab.outputs import add_file, file_stem, output
 from paclab.runs.deaths import Death, find_deaths
 from paclab.runs.notation import (
     check_length,
@@ -122,7 +121,7 @@ class Replay:
     def from_dict(stored: Any) -> "Replay":
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise PaclabError(f'not a replay: it lacks "format": "{FORMAT}"')
-        if (version := stored.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+        if isinstance(version := stored.get("format_version"), int) and version > FORMAT_VERSION:
             raise PaclabError(
                 f"it has format version {version!r:.20}, but this paclab reads "
                 f"versions up to {FORMAT_VERSION}; upgrade paclab"
@@ -181,15 +180,8 @@ class Replay:
 
     def save_in(self, folder: PathLike) -> Path:
         """Save it in a folder, under a name of its own. No other replay is overwritten."""
-        player = re.sub(r"\W+", "-", Path(self.player).name).strip("-")[:40] or "replay"
-        stem, text = f"{player}-{self.setup.game}-seed{self.seed}-game{self.index}", self._text()
-        for number in count(1):
-            path = Path(folder, stem + f"-{number}" * (number > 1) + SUFFIX)
-            if not path.exists():
-                write_text(path, text)
-            if path.is_file() and path.read_bytes() == text.encode():
-                return path
-        raise AssertionError("the names never end")
+        stem = f"{file_stem(self.player)}-{self.setup.game}-seed{self.seed}-game{self.index}"
+        return add_file(folder, stem, SUFFIX, self._text().encode())
 
     def game(self, tick: int | None = None) -> Game:
         """The game after so many ticks; by default after the last action, or at its end."""

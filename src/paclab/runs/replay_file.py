@@ -53,7 +53,7 @@ class ReplayFile(Settings):
     noun = "key"
 
     format: str
-    format_version: int
+    format_version: Whole = Field(ge=1)
     paclab_version: str = ""
     player: str = "unknown"
     aids: list[str] = Field([], max_length=MAX_AIDS)
