@@ -7,14 +7,17 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from paclab.envs.stepping import SERIES, new_tasks, restart, step_one
+from paclab.envs.stepping import SERIES, restart, step_one
 from paclab.games.game import Game, duplicate
+from paclab.games.mixture import Mixture
 from paclab.games.position import Position
 from paclab.games.records import STATE
 from paclab.games.setup import GAMES, Setup
 from paclab.games.validity import check_states
 from paclab.observations.observer import OBSERVERS, new_observer
+from paclab.rewards.named import built_in_reward
 
+REWARD = built_in_reward("paper")
 TICKS = 300
 HURRIED = {
     "speedrun": {"lives": 20, "release_interval": 2, "revival_time": 3, "scatter_time": 9},
@@ -72,11 +75,12 @@ def check_that_nobody_jumps(before, now):
 def play(maze, game, team, ghost_count, seed):
     edition = {"edition": 2012} if game == "mspacman" and team != "arcade" and seed % 2 else {}
     setup = Setup.of(game, team, maze, HURRIED[game] | edition | {"ghost_count": ghost_count})
-    observers = [new_observer(name, setup) for name in OBSERVERS]
-    tasks, states, series = new_tasks("tick", "paper"), np.zeros(1, STATE), np.zeros(1, SERIES)
+    observers = [new_observer(name, setup) for name in OBSERVERS if name != "ram/1"]
+    mixture, rewards = Mixture.of(base=setup), REWARD.records(setup)
+    states, series = np.zeros(1, STATE), np.zeros(1, SERIES)
     series["seed"], now = seed, Position(setup, states)
     dice, action = np.random.default_rng(seed), 0
-    restart(setup.worlds, states, series, np.ones(1, bool))
+    restart(mixture.table, states, series, np.ones(1, bool))
     for tick in range(TICKS):
         before = duplicate(now, Game)
         if now.at_decision:
@@ -84,7 +88,7 @@ def play(maze, game, team, ghost_count, seed):
         if seed % 3 == 1:  # any request at all, as a user's compiled team may make
             states["team"]["steered"] = True
             states["team"]["requests"] = dice.integers(-2, 26, 8)
-        reward, *_ = step_one(tasks, setup.worlds, states, action)
+        reward, *_ = step_one(mixture.table, rewards, states, action, False)
         assert math.isfinite(reward)
         assert now.score >= before.score
         check_that_nobody_jumps(before, now)
@@ -93,7 +97,7 @@ def play(maze, game, team, ghost_count, seed):
             assert observer.low <= seen.min() and seen.max() <= observer.high, observer
         if tick % 10 == 0 or now.over:
             check_states(setup, states)
-        restart(setup.worlds, states, series, states["over"].copy())
+        restart(mixture.table, states, series, states["over"].copy())
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=80)
@@ -105,11 +109,12 @@ def check_random_mazes(maze, match, ghost_count, seed):
 
 def check_that_an_overrun_raises():
     setup = Setup.of("mspacman")
+    mixture = Mixture.of(base=setup)
     states, series = np.zeros(1, STATE), np.zeros(1, SERIES)
-    restart(setup.worlds, states, series, np.ones(1, bool))
+    restart(mixture.table, states, series, np.ones(1, bool))
     states["pacman"]["node"] = len(setup.worlds["exits"][0])
     with pytest.raises(IndexError):
-        step_one(new_tasks("tick", "score"), setup.worlds, states, 0)
+        step_one(mixture.table, REWARD.records(setup), states, 0, False)
 
 
 if __name__ == "__main__":

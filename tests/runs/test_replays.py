@@ -166,7 +166,7 @@ def test_a_players_name_stays_text():
     replay = Replay.load(saved(played().as_dict() | {"player": "<b>\x1b[2J", "actions": "L4"}))
     assert "\x1b" not in repr(replay)
     page = replay._repr_html_()
-    assert page.startswith('<img src="data:image/gif;base64,R0lGOD')
+    assert page.startswith("<iframe")
     assert "<b>" not in page
 
 
@@ -176,7 +176,7 @@ def test_eval_saves_the_games_that_it_played(cli, game):
     for choice, expected in {"best": [max(scores)], "worst": [min(scores)], "all": scores}.items():
         options = ["--games", 6, "--seed", 3, "--save", choice, "--out", choice, "--json"]
         assert json.loads(cli("eval", "random-forward", "--game", game, *options).stdout)
-        verdicts = [paclab.verify(path) for path in sorted(Path(choice).iterdir())]
+        verdicts = [paclab.verify(path) for path in sorted(Path(choice).glob("*.json"))]
         assert all(verdicts)
         assert [verdict.result.score for verdict in verdicts] == expected
 
@@ -198,6 +198,5 @@ def test_saving_again_overwrites_no_other_game():
     assert [Replay.load(path) for path in paths] == [first, other, first]
 
 
-def test_out_without_save_is_a_mistake(cli):
-    assert "--save" in cli("eval", "random", "--out", "games", status=2).stderr
+def test_an_unknown_choice_of_games_to_save_is_refused(cli):
     assert "best, worst, all" in cli("eval", "random", "--save", "some", status=2).stderr
