@@ -1,34 +1,79 @@
-"""Training dqn, its files, and the agents that search."""
+"""Training dqn, its play and its files."""
 
 import tempfile
+import time
 from pathlib import Path
 
 from harness import Figure, command, cpu_seconds
 
 import paclab
-from paclab.games.setup import GAMES
 from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
-THINKING_LIMITS = {"speedrun": 2500, "mspacman": 500}  # microseconds a tick
+GAMES = ("speedrun", "mspacman")
+OWN_CODE = """
+import paclab
+
+
+def features(view, action):
+    tile = view.neighbour(action)
+    return tile in view.pills, view.distance(tile, view.ghosts[0].position)
+
+
+def reward(before, after):
+    return after.score - before.score
+
+
+fast_features, fast_reward = paclab.fast(features), paclab.fast(reward)
+"""
+
+
+def rate(name, decisions, *options, at_least=None):
+    options = "train", *options, "--test-games", 1, "--jobs", 1, "--json"
+    command(*options, "--decisions", 1)  # compiles
+    cost = command(*options, "--decisions", decisions)
+    speed = decisions / cost.json["cpu_seconds"]
+    return Figure(name, speed, "decisions/s", at_least, peak_mb=cost.peak_mb)
 
 
 def training(game):
-    command("train", "--game", game, "--decisions", 1, "--test-games", 1)  # compiles
     for decisions in (200_000, 2_000_000):
-        cost = command(
-            "train", "--game", game, "--decisions", decisions, "--test-games", 20, "--json"
-        )
-        rate = decisions / cost.json["cpu_seconds"]
-        name = f"{game}: train dqn, {decisions:,} decisions"
-        yield Figure(name, rate, "decisions/s", peak_mb=cost.peak_mb)
+        yield rate(f"{game}: train dqn, {decisions:,} decisions", decisions, "--game", game)
+    cost = command("eval", "dqn", "--game", game, "--games", 20, "--jobs", 1, "--json")
+    microseconds = 1e6 / cost.json["ticks_per_cpu_second"]
+    yield Figure(f"{game}: dqn, a tick", microseconds, "µs", peak_mb=cost.peak_mb)
+
+
+def variants(folder):
+    yield rate("train dqn on random mazes", 300_000, "--maze", "random")
+    yield rate("train dqn, lookahead=4", 50_000, "--set", "lookahead=4")
+    code = Path(folder, "own.py")
+    code.write_text(OWN_CODE)
+    plain = "--features", f"{code}:features", "--reward", f"{code}:reward"
+    fast = "--features", f"{code}:fast_features", "--reward", f"{code}:fast_reward"
+    yield rate("train dqn, a user's plain features and reward", 60_000, *plain, at_least=30_000)
+    yield rate("train dqn, the same compiled", 600_000, *fast)
+
+
+def two_cores():
+    def wall_seconds(jobs):
+        run = Training(RunSpec.of({"decisions": 500_000}), jobs)
+        run.advance()  # loads the compiled code
+        started = time.perf_counter()
+        while not run.finished:
+            run.advance()
+        return time.perf_counter() - started
+
+    yield Figure(
+        "train dqn, two cores against one", wall_seconds(1) / wall_seconds(2), "times", 1.6
+    )
 
 
 def files(folder, units):
     run = Training(RunSpec.of({"settings": {"units": units}}))
     agent, checkpoint = Path(folder, "agent"), Path(folder, "checkpoint")
     for name, work in {
-        "save an agent": lambda: run.agent().save(agent),
+        "save an agent": lambda: run.agent().save(agent, overwrite=True),
         "load an agent": lambda: paclab.load(agent),
         "save a checkpoint": lambda: run.save(checkpoint),
         "load a checkpoint": lambda: Training.load(checkpoint),
@@ -36,22 +81,11 @@ def files(folder, units):
         yield Figure(f"{name}, {units} units", 1e3 * cpu_seconds(work), "ms")
 
 
-def thinking(game):
-    for agent, games in (("dqn", 20), ("mcts", 2), ("champion", 2)):
-        cost = command("eval", agent, "--game", game, "--games", games, "--jobs", 1, "--json")
-        limit = THINKING_LIMITS[game] if agent == "champion" else None
-        microseconds = 1e6 / cost.json["ticks_per_cpu_second"]
-        yield Figure(f"{game}: {agent}, a tick", microseconds, "µs", None, limit, cost.peak_mb)
-
-
 def figures():
     for game in GAMES:
         yield from training(game)
-        yield from thinking(game)
+    yield from two_cores()
     with tempfile.TemporaryDirectory() as folder:
+        yield from variants(folder)
         for units in (128, 512):
             yield from files(folder, units)
-    paclab.tas(seconds=0.01)  # compiles
-    for seconds in (1, 10):
-        cost = command("tas", "--seconds", seconds)
-        yield Figure(f"tas --seconds {seconds}, in all", cost.cpu, "s", peak_mb=cost.peak_mb)
