@@ -89,9 +89,9 @@ def test_rewards_of_a_win_worked_by_hand():
     assert payments == [(-1, 0.5), (9, 0.5), (-1 + 20 + 500 + 7, 0)]
 
 
-@pytest.mark.parametrize("discount", [1, 0.99, 0.5])
-def test_dying_at_once_is_no_better_than_idling_until_the_clock_runs_out(discount):
-    settings = {"move_reward": -100, "loss_reward": 0, "discount": discount}
+@pytest.mark.parametrize(("discount", "hurry"), [(1, 0), (1, 100), (0.99, 0), (0.5, 0)])
+def test_dying_at_once_is_no_better_than_idling_until_the_clock_runs_out(discount, hurry):
+    settings = {"move_reward": -100, "loss_reward": 0, "discount": discount, "hurry_ticks": hurry}
     rules = {"goal": 30, "tick_limit": 400}
     dying = paid(settings, [Action.RIGHT], rules)
     idling = paid(settings, [Action.RIGHT, Action.LEFT] * 200, rules | {"ghost_count": 0})

@@ -18,7 +18,13 @@ from paclab.games.game import Game
 from paclab.games.setup import Setup
 from paclab.observations.feature_set import FeatureSet
 
-VERSION_1_SETTINGS = {"inputs": 1, "patience": 0, "pill_reward": 0.0, "separate_levels": False}
+VERSION_1_SETTINGS = {
+    "inputs": 1,
+    "patience": 0,
+    "pill_reward": 0.0,
+    "hurry_ticks": 0,
+    "separate_levels": False,
+}
 
 
 class Dqn(NetworkAgent):

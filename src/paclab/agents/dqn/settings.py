@@ -23,6 +23,7 @@ _PLAIN = {
     "point_reward": 1.0,
     "pill_reward": 0.0,
     "move_reward": 0.0,
+    "hurry_ticks": 0,
     "win_reward": 3000.0,
     "par_ticks": 0,
     "par_reward": 0.0,
@@ -30,9 +31,16 @@ _PLAIN = {
 }
 GOAL_SETTINGS = tuple(_PLAIN)
 
-_LONG_RACE = {"move_reward": -10.0, "win_reward": 500.0, "par_ticks": 570, "par_reward": 3000.0}
+_LONG_RACE = {
+    "move_reward": -20.0,
+    "hurry_ticks": 800,
+    "win_reward": 500.0,
+    "par_ticks": 570,
+    "par_reward": 2500.0,
+    "loss_reward": -500.0,
+}
 _SHORT_RACE = {"discount": 0.99}
-_CLEARING = {"discount": 0.99, "point_reward": 0.0, "pill_reward": 30.0, "loss_reward": -3000.0}
+_CLEARING = {"discount": 0.997, "point_reward": 0.0, "pill_reward": 20.0, "loss_reward": -7000.0}
 _HURRIED_SCORE = {"discount": 0.996, "loss_reward": -3000.0}
 _PATIENT_SCORE = {"separate_levels": True, "loss_reward": -3000.0}
 
@@ -82,7 +90,9 @@ class DqnSettings(ExplorationSettings):
     pill_reward: Payment | None = None
     """Further reward for each pill and power pill."""
     move_reward: Payment | None = None
-    """Reward for each move; below zero, the cost of time. A loss pays for the rest of the clock."""
+    """Reward for each move; below zero, the cost of time, of which a loss saves nothing."""
+    hurry_ticks: int | None = Field(None, ge=0, le=MAX_TICKS)
+    """Moves after this tick of the game get no `move_reward`. 0: all get it."""
     win_reward: Payment | None = None
     """Reward for reaching the goal."""
     par_ticks: int | None = Field(None, ge=0, le=MAX_TICKS)
