@@ -73,6 +73,7 @@ hooks.load_team.location = "paclab.agents.own.teams:load_team"
 hooks.replay_html.location = "paclab.view.page:replay_frame"
 hooks.game_png.location = "paclab.view.renderer:game_png"
 hooks.find_observer.location = "paclab.api.observers:find_observer"
+hooks.load_named.location = "paclab.agents.own.sources:load_named"
 register()
 
 

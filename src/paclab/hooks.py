@@ -21,3 +21,5 @@ game_png = Hook()
 """A position as a picture for a notebook."""
 find_observer = Hook()
 """An `Observer` class for the pixels, or from a user's function or FILE.py:NAME."""
+load_named = Hook()
+"""An object of a user's FILE.py:NAME."""

@@ -58,7 +58,7 @@ EnvName = Annotated[
     str | None,
     Option(
         "--env",
-        metavar="ID",
+        metavar="ID|FILE.py:NAME",
         help="A Gymnasium environment in place of a game, for cbr and table.",
         rich_help_panel=PLAYED,
     ),

@@ -154,7 +154,7 @@ class RunFolder:
         requested = spec.as_dict()
         requested |= {key: _from_anywhere(requested[key]) for key in CODE_KEYS if key in requested}
         if isinstance(getattr(spec.setup, "source", None), str):
-            requested["env"] = spec.setup.source
+            requested["env"] = _from_anywhere(spec.setup.source)
         if spec.start is not None:  # the copy, as the original may change
             requested = {"start": self.start.name, **requested}
         title = f"# paclab {__version__}. `paclab train --config` with this file repeats the run.\n"

@@ -30,7 +30,7 @@ BUDGET_KEYS = frozenset(Budget.model_fields)
 
 CODE_KEYS = ("learner", "features", "reward", "ghosts")
 """The keys whose value may be a user's code."""
-FILE_KEYS = ("maze", "start", *CODE_KEYS)
+PATH_KEYS = ("maze", "start")
 
 
 class RunRequest(Settings):
@@ -197,8 +197,8 @@ def located(requested: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The request, with the files that it names taken from `folder` if they are there."""
     found = {
         key: beside(folder, value)
-        for key in FILE_KEYS
-        if (value := requested.get(key)) and (key not in CODE_KEYS or holds_code(value))
+        for key in (*PATH_KEYS, *CODE_KEYS, "env")
+        if (value := requested.get(key)) and (key in PATH_KEYS or holds_code(value))
     }
     return {**requested, **found}
 
