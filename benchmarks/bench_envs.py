@@ -104,12 +104,13 @@ def library_figures():
         gymnasium.register_envs(ale_py)
         ours = vector_rate("paclab/Atari-v0", GAMES, 300_000)
         yield Figure(f"paclab/Atari-v0: {GAMES} games, ram", ours, "steps/s")
-        # ALE's own vector environment gives only pictures, and is no faster without them.
         options = {"vectorization_mode": "sync", "obs_type": "ram"}
         ale = vector_rate("ALE/MsPacman-v5", 4, 2000, **options)
         yield Figure("ALE/MsPacman-v5: ram", ale, "steps/s")
         native = vector_rate("ALE/MsPacman-v5", 4, 2000, num_threads=1)
-        yield Figure("ALE/MsPacman-v5: its own vector environment", native, "steps/s")
+        yield Figure(
+            "ALE/MsPacman-v5: its own vector environment, which gives pictures", native, "steps/s"
+        )
         yield Figure(
             "paclab/Atari-v0 beside the faster of those", ours / max(ale, native), "times", 200
         )

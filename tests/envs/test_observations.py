@@ -1,8 +1,11 @@
 """What environments show and pay: on lists of mazes and teams, and by users' own functions."""
 
+import copy
+import pickle
 from pathlib import Path
 from typing import NamedTuple
 
+import cloudpickle
 import gymnasium
 import numpy as np
 import pytest
@@ -87,6 +90,8 @@ def test_a_users_features_and_reward_on_a_worked_example():
     seen, earned, *_ = env.step("right")
     assert (seen.tolist(), earned) == ([[0, 0], [3, 10], [0, 0], [1, 10]], 0.75)
     assert envs.step(["right", "left"])[1].tolist() == [0.75, -0.25]
+    for twin in (copy.deepcopy(envs), pickle.loads(cloudpickle.dumps(envs))):
+        assert twin.step(["right", "right"])[1].tolist() == [0.75, 0.75]
     with pytest.raises(PaclabError, match="leave it out"):
         gymnasium.make(SPEEDRUN, observation="grid", **options)
 

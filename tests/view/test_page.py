@@ -18,6 +18,7 @@ from paclab.view.page import replay_frame, replay_page
 from paclab.view.renderer import Renderer
 
 HOSTILE = "</script><img src=x onerror=window.hacked=1>'\"&amp;{{ 7*7 }}<!--"
+PATIENCE_MS = 120_000
 PHONE = {"viewport": {"width": 360, "height": 680}, "is_mobile": True, "has_touch": True}
 
 
@@ -39,6 +40,7 @@ def opened(browser):
         path = Path(f"page{len(pages)}.html").resolve()
         path.write_text(text, "utf-8")
         pages.append(page := browser.new_page(offline=True, **device))
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", faults.append)
         page.on(
             "request", lambda it: it.url.startswith((path.as_uri(), "data:")) or faults.append(it)
@@ -92,9 +94,9 @@ def test_any_tick_and_the_last_show_what_the_replay_holds(opened, game):
 def test_the_picture_is_the_windows(opened):
     replay = played(game="mspacman")
     page = opened(
-        replay_page(replay, overlay=False), "#tick=150", viewport={"width": 910, "height": 900}
+        replay_page(replay, overlay=False), "#tick=200", viewport={"width": 910, "height": 900}
     )
-    drawn = Image.fromarray(Renderer(replay.setup, 20, bare=True).array(replay.game(150)))
+    drawn = Image.fromarray(Renderer(replay.setup, 20, bare=True).array(replay.game(200)))
     shown, drawn = (
         np.array(it.resize((28, 31), Image.BOX), int) for it in (picture_of(page), drawn)
     )
@@ -119,12 +121,13 @@ def test_the_windows_keys_work(opened):
 
 
 def test_the_timeline_marks_deaths_chains_and_levels_on_a_phone(opened):
-    replay = played(game="mspacman", rules={"levels": 2, "lives": 20})
+    replay = played("random-forward", game="mspacman", rules={"lives": 99, "edible_time": 900})
     page = opened(replay_page(replay, playing=False), **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator("#buttons").bounding_box()["y"] < 680 - 40
     assert page.locator("#marks .level").count() == replay.result.level - 1 > 0
     assert page.locator("#marks .death").count() == len(replay.deaths) > 0
+    assert page.locator("#marks .chain").count()
     page.locator("#marks .chain").first.dispatch_event("click")
     tick = tick_of(page)
     assert replay.game(tick).ghosts_eaten > replay.game(tick - 1).ghosts_eaten

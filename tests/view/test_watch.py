@@ -159,7 +159,9 @@ def test_an_edited_replay_is_played_on(player):
 
 def test_a_notebook_gets_the_replay_and_no_window(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipykernel", object())
-    assert paclab.watch("nearest-pill").result.over
+    replay = paclab.watch("dqn")
+    assert replay.result.over and paclab.verify(replay)
+    assert len(replay._repr_html_()) > len(Replay.from_dict(replay.as_dict())._repr_html_()) + 500
 
 
 def test_the_window_passes_on_keys_and_clicks(unseen_display):
@@ -286,3 +288,18 @@ def test_the_emulators_own_picture_is_filmed(cli):
     corridor_blue, wall_pink = (0, 28, 136), (228, 111, 111)
     assert {corridor_blue, wall_pink} <= {colour for _, colour in film.convert("RGB").getcolors()}
     assert "FILE.gif" in cli(*arguments, "--out", "a.html", status=2).stderr
+
+
+def test_a_person_plays_the_atari_game(player):
+    player(*["left"] * 6, "up", "x")
+    replay = paclab.play(game="atari", against=["random"]).replay
+    assert replay.result.score >= 50
+    assert paclab.verify(replay)
+
+
+def test_an_agent_of_another_environment_is_filmed(cli):
+    arguments = ["watch", "random", "--env", "CartPole-v1", "--json"]
+    found = json.loads(cli(*arguments, "--out", "pole.gif").stdout)
+    assert found["score"] == paclab.evaluate("random", env="CartPole-v1", games=1).max_score
+    assert opened("pole.gif").size == (600, 400)
+    assert "FILE.gif" in cli(*arguments, status=2).stderr

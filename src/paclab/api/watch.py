@@ -92,13 +92,18 @@ def watch(
     if show is not None:
         session.seek(start)
         show(session)
-    elif out is None or suffix == SUFFIX:
+    elif terminal:
         _play_on(session, MAX_TICKS, progress, explains=False)
-        if out is not None:
-            session.replay().save(out, overwrite=overwrite)
-        elif terminal:
-            session.seek(MAX_TICKS)
-            print(plain_text(session.scene()))
+        session.seek(MAX_TICKS)
+        print(plain_text(session.scene()))
+    elif out is None:
+        from paclab.view.page import ExplainedReplay
+
+        _play_on(session, MAX_TICKS, progress, explains=session.playback.overlay)
+        return ExplainedReplay.of(session.replay(), session.playback.timeline.thoughts)
+    elif suffix == SUFFIX:
+        _play_on(session, MAX_TICKS, progress, explains=False)
+        session.replay().save(out, overwrite=overwrite)
     elif suffix == GIF:
         _film(session, out, overwrite, range(start, stop or MAX_TICKS), tile, progress)
     else:

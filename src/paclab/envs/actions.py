@@ -11,6 +11,8 @@ from paclab.games.rules import Rules
 from paclab.mazes.directions import DIRECTIONS
 
 KEYS = {"UP": "w", "RIGHT": "d", "DOWN": "s", "LEFT": "a"}
+WHOLE_NUMBERS = frozenset((int, np.int64))
+"""The usual types of action, which take the short way."""
 EXIT_SETS = np.arange(1 << DIRECTIONS)
 
 
@@ -44,6 +46,8 @@ class Actions:
     def checked(self, action: Any) -> int:
         """The game's number for an action's number or name."""
         try:
+            if type(action) in WHOLE_NUMBERS:
+                return self._numbers[action]
             if isinstance(action, str):
                 return self._numbers[action.strip().upper()]
             if not isinstance(action, bool):
@@ -59,8 +63,10 @@ class Actions:
             raise PaclabError(
                 f"expected {count} actions, one for each game, but got the shape {given.shape}"
             )
-        if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < len(self.meanings):
-            return np.add(given, self.first, dtype=np.int64, casting="unsafe")
+        if given.dtype.kind in "iu":
+            numbers = given.astype(np.int64)
+            if numbers.view(np.uint64).max() < len(self.meanings):  # a negative one turns huge
+                return numbers + self.first if self.first else numbers
         return np.array([self.checked(action) for action in given], np.int64)
 
 

@@ -29,6 +29,7 @@ from paclab.observations.observer import (
 from paclab.settings import whole_number
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES}
+INFO_KEYS = (*FIGURES[:-1], "action_mask")
 UNSEEDED = -1
 LARGEST_SEED = 2**256
 """Gymnasium makes up seeds of 128 bits. Games go by the lowest 63."""
@@ -69,6 +70,7 @@ class Games:
             pick("step", usual_step if step is None else step, get_args(Step)) == "move"
         )
         self.actions = Actions(first.rules, self.whole_move)
+        self._masks = list(self.actions.masks)
         self.states = np.zeros(count, STATE)
         self.series = np.zeros(count, SERIES)
         self.series["seed"] = UNSEEDED
@@ -124,8 +126,8 @@ class Games:
             "tick": tick,
             "lives": lives,
             "level": level,
-            "won": bool(won),
-            "action_mask": self.actions.masks[exits].copy(),
+            "won": won != 0,
+            "action_mask": self._masks[exits].copy(),
         }
 
     def first_info(self) -> Info:

@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from paclab.envs.games import METADATA, Games, Info, checked_seed, made_up_seed
+from paclab.envs.games import INFO_KEYS, METADATA, Games, Info, checked_seed, made_up_seed
 from paclab.envs.stepping import step_all
 from paclab.errors import PaclabError, pick, unknown
 from paclab.games.dice import MAX_SEED
@@ -17,6 +17,7 @@ from paclab.settings import whole_number
 
 MAX_ENVS = 1_000_000
 NO_LIMIT = -1
+MASK_KEYS = [f"_{key}" for key in INFO_KEYS]
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
@@ -119,15 +120,18 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
 
     def _info(self, chosen: np.ndarray | None = None) -> Info:
         """Gymnasium pairs each key with a mask of the games that have it, and zeroes the rest."""
+        games = self._games
         if chosen is None:
-            info, chosen = self._games.info(self._games.states), np.ones(self.num_envs, bool)
-        else:
-            slots = np.flatnonzero(chosen)
-            info = self._games.info(self._games.states.take(slots))
-            for key, values in info.items():
-                info[key] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
-                info[key][slots] = values
-        return info | {f"_{key}": chosen.copy() for key in info}
+            info = games.info(games.states)
+            return info | dict(
+                zip(MASK_KEYS, np.ones((len(info), self.num_envs), bool), strict=True)
+            )
+        slots = np.flatnonzero(chosen)
+        info = games.info(games.states.take(slots))
+        for key, values in info.items():
+            info[key] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
+            info[key][slots] = values
+        return info | {key: chosen.copy() for key in MASK_KEYS}
 
     def _finals(self, ended: np.ndarray) -> Info:
         slots, last_seen = np.flatnonzero(ended), np.empty(self.num_envs, object)

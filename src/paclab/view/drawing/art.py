@@ -32,6 +32,7 @@ FRUITS = {  # by their points
     **{1000: "apple", 2000: "pear", 5000: "banana"},
 }
 WALLS = {"A": (255, 128, 150), "B": (72, 190, 255), "C": (236, 158, 82), "D": (140, 116, 255)}
+WALLS |= {f"atari-{number}": WALLS[name] for number, name in enumerate("ABCD", 1)}
 USUAL_WALL = (58, 104, 255)
 
 OVERSAMPLING, LETTERING_OVERSAMPLING = 4, 3

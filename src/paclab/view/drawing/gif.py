@@ -27,8 +27,8 @@ Frame = tuple[Image.Image, int]
 def _palette() -> np.ndarray:
     """The art's colours, and the shades in which their edges meet the background."""
     inks = [art.WHITE, art.GREY, art.YELLOW, art.GREEN, art.PILL, art.DOOR, art.SCARED, art.PUPIL]
-    inks += art.CASTS["speedrun"].ghosts
-    walls = (art.USUAL_WALL, *art.WALLS.values())
+    inks += art.Cast().ghosts
+    walls = dict.fromkeys([art.USUAL_WALL, *art.WALLS.values()])
     colours = [art.BACKGROUND, art.BACKGROUND, art.PANEL]
     for ink, share in product(inks, (0.3, 0.65, 1)):
         colours.append(art.mix(art.BACKGROUND, ink, share))

@@ -49,12 +49,16 @@ class Stage:
         names = {str(way): int(way) for way in ACTIONS}
         self.directions = [names.get(name.split("-")[-1], NONE) for name in setup.rules.actions]
         """The way in which each of the game's actions points, if any."""
+        self._pill_sites = list(map(self._find_pill_sites, range(len(self.mazes))))
         self._seats = np.zeros((len(self.mazes), self.ghost_count), SEAT)
         for maze, number in np.ndindex(self._seats.shape):
             self._seats[maze, number] = self._seat(maze, number)
 
     def pill_sites(self, maze: int) -> tuple[list[Tile], int]:
         """Where each bit of `Scene.pills` lies, and the bits that stand for power pills."""
+        return self._pill_sites[maze]
+
+    def _find_pill_sites(self, maze: int) -> tuple[list[Tile], int]:
         record = self._world["mazes"][maze]
         first = int(record["first_node"])
         power_pills = record["power_pills"][: record["power_pill_count"]].tolist()

@@ -1,5 +1,6 @@
 """Where each ghost is heading, as the rules' own functions say."""
 
+import functools
 import math
 from pkgutil import resolve_name
 
@@ -10,12 +11,14 @@ from paclab.games.position import Tile
 from paclab.games.setup import Setup
 from paclab.mazes.maze import TILE
 
+_function = functools.cache(resolve_name)
+
 
 def all_targets(setup: Setup, states: np.ndarray) -> np.ndarray:
     """[state, ghost, x or y] in tiles. NaN if it is away, flees, wanders or follows no script."""
     points = np.full((len(states), setup.worlds["ghost_count"].item(), 2), np.nan)
     if setup.rules.targets is not None:
-        resolve_name(setup.rules.targets)(setup.worlds, states, points)
+        _function(setup.rules.targets)(setup.worlds, states, points)
     return points / TILE
 
 

@@ -17,7 +17,8 @@ REACH = 0.72
 """From the middle of a corridor to its walls."""
 ROUNDING = 0.17
 DOOR_THICKNESS = 0.16
-LAIR_HALF_WIDTH, LAIR_HALF_HEIGHT = 2.5, 1
+LAIR_GAP = 2
+"""From the corridors round the lair to where its room begins."""
 
 FINEST_TILE = 32
 """Pixels. Smaller tiles are drawn larger, and then reduced."""
@@ -88,11 +89,10 @@ def corridors(maze: Maze) -> Iterator[tuple[Tile, Tile]]:
             is_tunnel = not 0 < along <= LONGEST_STRIDE
             yield start, (x + DX[direction], y + DY[direction]) if is_tunnel else end
     if maze.lair is not None:
-        x, y = lair_centre(maze)
-        yield (
-            (x - LAIR_HALF_WIDTH, y - LAIR_HALF_HEIGHT),
-            (x + LAIR_HALF_WIDTH, y + LAIR_HALF_HEIGHT),
-        )
+        (x, y), places = lair_centre(maze), list(map(in_tiles, maze.links))
+        across = min(abs(px - x) for px, py in places if abs(py - y) <= 1) - LAIR_GAP
+        down = min(abs(py - y) for px, py in places if abs(px - x) <= 1) - LAIR_GAP
+        yield (x - across, y - down), (x + across, y + down)
         yield from ((place, place) for place, _ in doors(maze))
 
 

@@ -6,6 +6,7 @@ import html
 import json
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from importlib import resources
 from typing import Any
 
@@ -52,16 +53,33 @@ def replay_page(
     )
 
 
-def replay_frame(replay: Replay, *, crash: str = "") -> str:
+def replay_frame(
+    replay: Replay, *, crash: str = "", thoughts: Sequence[Thought | None] = ()
+) -> str:
     """The page as an element of another page, or of a notebook. It waits to be started."""
     # A single-quoted attribute leaves the page's many double quotes as short as they are.
-    page = replay_page(replay, crash=crash, playing=False)
+    page = replay_page(replay, crash=crash, thoughts=thoughts, playing=False)
     source = page.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;")
     title = html.escape(f"A game of {replay.player}")
     return (
         f'<iframe title="{title}" sandbox="allow-scripts" loading="lazy" style="{FRAME_STYLE}" '
         f"srcdoc='{source}'></iframe>"
     )
+
+
+@dataclass(frozen=True, repr=False)
+class ExplainedReplay(Replay):
+    """A replay that shows itself in a notebook with the bot's reasons. Its file holds none."""
+
+    thoughts: Sequence[Thought | None] = field(default=(), compare=False)
+
+    @staticmethod
+    def of(replay: Replay, thoughts: Sequence[Thought | None]) -> "ExplainedReplay":
+        values = {it.name: getattr(replay, it.name) for it in fields(Replay)}
+        return ExplainedReplay(**values, thoughts=thoughts)
+
+    def _repr_html_(self) -> str:
+        return replay_frame(self, thoughts=self.thoughts)
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 const FONT = getComputedStyle(document.body).fontFamily;
 const [BANNER_SIZE, POPUP_SIZE, ESCAPE_SIZE] = [1.15, 0.85, 1.5];
-const LARGEST_TILE = 64; // pixels
+const LARGEST_TILE = 48; // pixels
 const MARGIN = 0.5; // for arrows and sprites at the edge
 
 const byId = (id) => document.getElementById(id);

@@ -32,7 +32,7 @@ BINDINGS = (
             "left|a": lambda session: session.steer(LEFT),
         },
     ),
-    Binding("X", "stand still (speedrun)", {"x": lambda session: session.steer(None)}),
+    Binding("X", "face a wall, to stand still", {"x": lambda session: session.steer(None)}),
     Binding("B", "hand back to the bot", {"b": Session.hand_back}),
     Binding("Space", "pause", {"space|p": Session.pause}),
     Binding(", and .", "one tick back, on", {",": Session.step_back, ".": Session.step_forward}),
