@@ -78,7 +78,7 @@ class Atlas:
 
     def node(self, maze: int, position: Tile) -> int:
         try:
-            return self._nodes[maze][tuple(position)]
+            return self._nodes[maze][position if isinstance(position, tuple) else tuple(position)]
         except (KeyError, TypeError):
             raise PaclabError(
                 f"{position!r} is not a position in this maze: give (x, y), such as a pill or a "

@@ -12,7 +12,7 @@ from paclab import hooks
 from paclab.games import board, engine
 from paclab.games.atlas import DIRECTION_SETS, Tile, copied, masked, selected, state_in
 from paclab.games.description import ENDINGS, describe
-from paclab.games.records import STATE, WORD_BITS, field_bytes
+from paclab.games.records import STATE, WORD_BITS, field_bytes, used_bytes
 from paclab.games.setup import Setup, atlas_of
 from paclab.jit import Record, compiled
 from paclab.mazes.directions import ACTIONS, Action, ActionLike, as_direction
@@ -23,7 +23,7 @@ _HEADINGS = (*ACTIONS, None)
 
 def _without(*fields: str) -> np.ndarray:
     """A mask for a state's words."""
-    kept = np.full(STATE.itemsize, 0xFF, np.uint8)
+    kept = used_bytes()
     for span in map(field_bytes, fields):
         kept[span] = 0
     return kept.view(np.uint64)
@@ -31,9 +31,8 @@ def _without(*fields: str) -> np.ndarray:
 
 # What tells positions apart: not chance, nor a team's working notes, though `arcade`'s clock does.
 _IS_POSITION = _without("dice", "team", "calm", "setup")
-_WITH_CLOCK = _IS_POSITION | ~_without(
-    "team.timer", "team.scatters", "team.chases", "team.scattering"
-)
+_CLOCK = _without() & ~_without("team.timer", "team.scatters", "team.chases", "team.scattering")
+_WITH_CLOCK = _IS_POSITION | _CLOCK
 
 
 class Fruit(NamedTuple):

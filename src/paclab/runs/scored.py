@@ -65,8 +65,8 @@ def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
     setup, seed = evaluation.setup, evaluation.seed
     if not evaluation.actions:
         return finished_match(agent, setup, seed, index).so_far()
-    actions = evaluation.actions[index]
-    return Replay.record(setup, seed, index, actions, player=agent.name)
+    actions, ghost_moves = evaluation.actions[index], evaluation.ghost_moves[index]
+    return Replay.record(setup, seed, index, actions, player=agent.name, ghost_moves=ghost_moves)
 
 
 def limited(agent: Agent, function: Callable[..., Any]) -> Callable[..., Any]:

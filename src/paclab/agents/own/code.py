@@ -6,7 +6,7 @@ import inspect
 import os
 import random
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -56,6 +56,8 @@ class Code:
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
         self.file: str | None = None
+        self.programs: list[Any] = []
+        """What a fast function has been compiled to."""
         if isinstance(given, str | os.PathLike):
             path, name = split_source(given, role.name)
             self.name = os.fspath(given).strip()
@@ -116,18 +118,26 @@ class Code:
             np.random.seed(random.getrandbits(32))
         return self.guard.call(START, self._begin)
 
+    def function_and_settings(self) -> tuple[Callable[..., Any], dict[str, Any]]:
+        """As `begin`, with all the keywords that it is to be given kept apart from it."""
+        settings = dict(self.settings)
+        function = self.guard.call(START, self._function)
+        return function, {name: settings[name] for name in self._keywords[1]}
+
     def _begin(self) -> Callable[..., Any]:
+        function, keywords = self._function(), self._changed(self._keywords[1])
+        return functools.partial(function, **keywords) if keywords else function
+
+    def _function(self) -> Callable[..., Any]:
         thing = self.thing
-        for_class, for_call = (
-            {name: self.changes[name] for name in parameters.keys() & self.changes.keys()}
-            for parameters in self._keywords
-        )
         if inspect.isclass(thing):
-            thing = thing(**for_class)
+            thing = thing(**self._changed(self._keywords[0]))
         if callable(getattr(thing, "reset", None)):
             thing.reset()
-        function = getattr(thing, "act", thing)
-        return functools.partial(function, **for_call) if for_call else function
+        return getattr(thing, "act", thing)
+
+    def _changed(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: self.changes[name] for name in names if name in self.changes}
 
     @functools.cached_property
     def _keywords(self) -> list[dict[str, inspect.Parameter]]:
@@ -167,7 +177,7 @@ class Code:
         return kept | {"_loaded": None if self.file else self._loaded}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        vars(self).update(state, _lock=threading.Lock(), programs=[])
 
 
 class Owned:

@@ -69,12 +69,12 @@ def _parts(thing: Any, with_state: bool) -> list[Any]:
         return []  # what is taken from it counts
     if isinstance(thing, FunctionType) and not is_installed(thing.__code__.co_filename):
         return _function_parts(thing, with_state)
-    if isinstance(thing, type) and _is_users(thing):
+    if isinstance(thing, type) and is_users(thing):
         members = [item for item in sorted(vars(thing).items()) if _counts(*item)]
         return [*thing.__bases__, *getattr(thing, "_fields", ()), *members]
     if hasattr(thing, "__wrapped__"):
         return [thing.__wrapped__]
-    if not isinstance(thing, type) and _is_users(type(thing)):
+    if not isinstance(thing, type) and is_users(type(thing)):
         slots = [(name, getattr(thing, name, None)) for name in getattr(thing, "__slots__", ())]
         return [type(thing), *getattr(thing, "__dict__", {}).items(), *slots]
     return [str(getattr(thing, "__name__", type(thing).__name__))]
@@ -86,7 +86,7 @@ def _counts(name: str, member: Any) -> bool:
     return written or not name.startswith("_")
 
 
-def _is_users(kind: type) -> bool:
+def is_users(kind: type) -> bool:
     module = sys.modules.get(kind.__module__)
     return module is None or _is_users_module(module)
 
