@@ -13,6 +13,7 @@ import paclab
 from paclab import PaclabError
 from paclab.studies.report import Report
 from paclab.studies.sweep.study import run_study
+from paclab.studies.trials import cluster as cluster_module
 from paclab.studies.trials.plan import Plan
 
 distributed = pytest.importorskip("distributed")
@@ -100,6 +101,26 @@ def test_a_cluster_gives_the_same_rows_and_loses_no_trial_with_a_worker(cluster,
         until(lambda: stored("cut"))
         cluster.scheduler.terminate()
         with pytest.raises(PaclabError, match="is gone"):
+            sweep.result()
+
+
+def test_a_client_is_used_and_left_open_and_the_loss_of_all_workers_is_told(monkeypatch):
+    monkeypatch.setattr(cluster_module, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(cluster_module, "POLL_SECONDS", 0.05)
+    alone = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with (
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=1, processes=False, **alone
+        ) as local,
+        distributed.Client(local, set_as_default=False) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        keys = {"agent": "random", "seeds": 2, "test_games": 5}
+        assert run(keys, "dask", scheduler=client).rows == run(keys, "here").rows
+        sweep = pool.submit(run, keys | {"seeds": 300, "test_games": 500}, "cut", scheduler=client)
+        until(lambda: stored("cut"))
+        local.scale(0)
+        with pytest.raises(PaclabError, match=r"no workers any more.*same command goes on"):
             sweep.result()
 
 

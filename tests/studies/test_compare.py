@@ -2,6 +2,7 @@
 
 import csv
 import json
+import signal
 import time
 from pathlib import Path
 
@@ -136,3 +137,48 @@ def test_the_report_keeps_names_as_text_and_is_not_overwritten_unasked():
 )
 def test_a_mistake_is_named_before_any_game(cli, arguments, complaint):
     assert complaint in cli("compare", "random", *arguments, status=2).stderr
+
+
+def test_no_interval_holds_what_cannot_occur():
+    results = [paclab.evaluate("random-forward", games=2, seed=seed) for seed in range(5)]
+    lows = [stats.ttest_1samp(each.scores, 0).confidence_interval().low for each in results]
+    assert [each.score_ci95[0] for each in results] == pytest.approx(np.maximum(lows, 0))
+    assert min(lows) < 0
+    taxi = paclab.compare("random", games=3, env="Taxi-v4")["random"]
+    assert taxi.score_ci95 == pytest.approx(stats.ttest_1samp(taxi.scores, 0).confidence_interval())
+
+
+def test_the_text_has_its_tables_in_a_notebook_and_in_any_encoding(monkeypatch):
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    text = str(paclab.compare("random", "nearest-pill", games=3))
+    assert "Mean score" in text and text.isascii()
+
+
+def test_overwriting_leaves_no_table_of_the_last_comparison_and_all_the_users_files():
+    paclab.compare("random", "nearest-pill", ghosts="personalities,plain", games=2, out="out")
+    Path("out/marks.csv").write_text("mine")
+    paclab.compare("random", games=2, out="out", overwrite=True)
+    tables = {path.stem for path in Path("out").glob("*.csv")}
+    assert tables == {"games", "standings", "quartiles", "marks"}
+
+
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_a_stopped_comparison_keeps_what_had_finished_and_goes_on(spawn, how):
+    Path("good.py").write_text("open('imports' + '.log', 'a').write('x')\n" + GOOD)
+    waits = "import os, time\nwhile not os.path.exists('g' + 'o'):\n    time.sleep(0.05)\n"
+    Path("slow.py").write_text(waits + GOOD)
+    command = "compare", "good.py", "slow.py", "--games", 2, "--out", "out", "--json"
+    child = spawn(*command)
+    while not (Path("out/games.csv").exists() and "good.py" in Path("out/games.csv").read_text()):
+        assert child.poll() is None, child.stderr.read()
+        time.sleep(0.02)
+    child.send_signal(getattr(signal, how))
+    printed, told = child.communicate()
+    assert "good.py" in told
+    if how == "SIGINT":
+        assert [row["status"] for row in json.loads(printed)["rows"]] == ["ok", "stopped"]
+    Path("go").touch()
+    rows = paclab.compare("good.py", "slow.py", games=2, out="out").rows
+    assert rows[0]["mean_score"] == rows[1]["mean_score"] and Path("imports.log").read_text() == "x"
+    with pytest.raises(PaclabError, match="--overwrite"):
+        paclab.compare("good.py", "slow.py", games=2, out="out")

@@ -10,6 +10,7 @@ import signal
 import time
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,20 +19,23 @@ from scipy import stats
 
 import paclab
 from paclab import PaclabError
+from paclab.agents.learner import Metrics
+from paclab.games.setup import Setup
 from paclab.runs.claims import locked
-from paclab.runs.training import Metrics
+from paclab.studies import identity
 from paclab.studies.report import Report
 from paclab.studies.sweep.study import run_study
-from paclab.studies.trials import trial as trial_module
-from paclab.studies.trials.findings import Finding
+from paclab.studies.trials import task as task_module
+from paclab.studies.trials.findings import Finding, Findings
+from paclab.studies.trials.outcome import Outcome
 from paclab.studies.trials.plan import Plan
 from paclab.studies.trials.store import read_outcome
-from paclab.studies.trials.trial import Outcome
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STORED_TRIAL = Path(__file__).parents[1] / "fixtures" / "trial-1.json"
 TINY = {"decisions": 2000, "test_games": 5, "settings": {"units": 16, "parallel_games": 8}}
 GRID = TINY | {"seeds": 2, "grid": {"discount": [0.5, 0.9]}}
+ANY_VARIANT = SimpleNamespace(setup=Setup.of())
 
 
 def run(keys, out="out", jobs=1):
@@ -92,6 +96,14 @@ def test_variants_are_crossed_with_the_grid_and_yardsticks_follow_the_setups():
         ("seeds = 0", "seeds must be"),
         ("agent = 'random'\nlearner = 'dqn'", "only plays"),
         ("[grid", "not valid TOML"),
+        ("", "nothing to sweep"),
+        ("# to do\ntitle = 'x'\n[grid]", "nothing to sweep"),
+        ("agent = ''", "agent is empty"),
+        ("start = ' '", "start is empty"),
+        ("[grid]\nmaze = ['A', '']", "maze is empty"),
+        ("agent = 'random'\nreward = 'score'", "changes nothing"),
+        ("agent = 'random'\nmaze = ['A', 'B']", "mixture is for training"),
+        ("agent = 'random'\nfiles = ['*.npy']", "nothing in . matches"),
     ],
 )
 def test_a_mistake_is_named_before_any_trial_starts(cli, text, complaint):
@@ -127,6 +139,7 @@ def test_any_odd_value_in_a_sweep_file_is_refused_in_words():
     odd += [float("nan"), {"settings": 1}, {"a": {"agent": 1}}, {"maze": [1]}, {"start": [[]]}]
     keys = ["seeds", "seed", "grid", "one_at_a_time", "variants", "yardsticks", "agent", "start"]
     keys += ["learner", "game", "maze", "rules", "settings", "decisions", "title", "preset"]
+    keys += ["ghosts", "features", "reward", "env", "kind", "files"]
     dice, refused = random.Random(0), 0
     for _ in range(400):
         try:
@@ -170,7 +183,7 @@ def test_a_curve_pools_sparse_points_by_their_games():
         return Metrics(progress, 0, episodes, games, score, 0, 0.0, None, None, None)
 
     rows = [point(0.01, 1, 1, 100.0), point(0.1, 4, 3, 200.0), point(0.11, 6, 2, 50.0)]
-    curve = Finding(None, [Outcome(status="ok", curve=rows)]).curve()
+    curve = Finding(ANY_VARIANT, [Outcome(status="ok", curve=rows)]).curve()
     assert (curve.x, curve.mean) == ([4, 6], [175, 50])
 
 
@@ -193,7 +206,7 @@ def test_a_changed_maze_or_starting_agent_is_a_new_trial(small_dqn):
         keys.add(key({"maze": "maze.lay"}))
     for factor in (1, 2):
         arrays = {name: array * factor for name, array in small_dqn.arrays.items()}
-        type(small_dqn)(small_dqn.settings, arrays).save("start.safetensors")
+        type(small_dqn)(small_dqn.settings, arrays).save("start.safetensors", overwrite=True)
         keys.add(key({"start": "start.safetensors"}))
     assert len(keys) == 4
 
@@ -203,12 +216,12 @@ def test_edited_source_gives_new_trials_and_a_worker_with_other_source_refuses(m
     Path("agents").mkdir()
     Path("agents/learner.py").write_text("edited = True")
     try:
-        monkeypatch.setattr(trial_module, "PACKAGE", Path())
-        trial_module.program_version.cache_clear()
+        monkeypatch.setattr(identity, "PACKAGE", Path())
+        identity.program_version.cache_clear()
         assert Plan.read(TINY | {"seeds": 1}).trials[0].key != planned.key
-        assert "a worker has paclab" in trial_module.run_trial(planned).outcome.message
+        assert "a worker has paclab" in planned.task.run().outcome.message
     finally:
-        trial_module.program_version.cache_clear()
+        identity.program_version.cache_clear()
 
 
 def test_equal_trials_run_once():
@@ -225,16 +238,16 @@ def test_kept_agents_play_as_their_rows_say():
 
 
 def test_trials_that_diverge_or_fail_stop_no_other(monkeypatch):
-    evaluate = trial_module.run_evaluation
+    evaluate = task_module.run_evaluation
 
-    def fragile(agent, setup, games, seed, **options):
+    def fragile(agent, setup, games, seed, jobs, **options):
         if seed == 1:
             raise MemoryError("out of memory")
-        return evaluate(agent, setup, games, seed, **options)
+        return evaluate(agent, setup, games, seed, jobs, **options)
 
     keys = TINY | {"decisions": 20_000, "seeds": 2, "grid": {"learning_rate": [1e6, 0.001]}}
     with monkeypatch.context() as patch:
-        patch.setattr(trial_module, "run_evaluation", fragile)
+        patch.setattr(task_module, "run_evaluation", fragile)
         study = paclab.sweep(keys, out="out", progress=False)
     assert [row["status"] for row in study.rows] == ["diverged", "diverged", "ok", "failed"]
     assert "learning rate" in str(study) and "MemoryError" in Path("out/report.html").read_text()
@@ -266,6 +279,62 @@ def test_the_report_on_other_trials_is_kept():
     run(GRID | {"seeds": 1})
     assert (len(table("out/earlier/1/trials.csv")), len(table("out/trials.csv"))) == (len(first), 2)
     assert Path("out/notes.csv").exists()
+
+
+def test_an_edited_file_of_the_report_is_kept_unless_it_is_to_be_overwritten():
+    keys = {"agent": "random", "test_games": 2}
+    paclab.sweep(keys, out="out", progress=False)
+    Path("out/summary.csv").write_text("mine")
+    with pytest.raises(PaclabError, match=r"summary\.csv.*--overwrite"):
+        run(keys | {"seeds": 4})
+    assert (Path("out/summary.csv").read_text(), len(table("out/trials.csv"))) == ("mine", 4)
+    assert not Path("out/ranking.png").exists()
+    paclab.sweep(keys, out="out", overwrite=True, progress=False)
+    assert table("out/summary.csv")
+
+
+def test_variants_are_ranked_as_compare_ranks_agents():
+    def finding(name, wins, ticks, score):
+        figures = {"win_rate": wins, "median_win_ticks": ticks, "mean_score": score}
+        outcomes = [
+            Outcome(status="ok", figures={k: v for k, v in figures.items() if v is not None})
+        ]
+        return Finding(SimpleNamespace(name=name), outcomes)
+
+    rows = [("rich", 0, None, 9000), ("slow", 0.2, 900, 5000), ("fast", 0.2, 800, 10)]
+    found = Findings(SimpleNamespace(for_ghosts=False), [finding(*row) for row in rows])
+    assert [row.name for row in found.ranked] == ["fast", "slow", "rich"]
+
+    agents, play = ["dqn", "cbr", "nearest-pill"], {"rules": {"goal": "clear"}}
+    study = paclab.sweep(play | {"grid": {"agent": agents}, "seeds": 1, "test_games": 30})
+    order = [
+        f"agent={each.agent}" for each in paclab.compare(agents, games=30, **play).against().ranked
+    ]
+    assert [row.name for row in study.sweeps["sweep"].ranked] == order
+    assert f"{order[0]} leads {order[1]}" in str(study)
+
+
+def test_each_game_and_environment_is_ranked_apart():
+    variants = {
+        "speedrun": {"agent": "random"},
+        "car": {"agent": "random", "env": "MountainCar-v0"},
+        "learnt": {"learner": "table", "env": "MountainCar-v0", "decisions": 1000},
+    }
+    study = paclab.sweep({"variants": variants, "seeds": 2, "test_games": 2}, progress=False)
+    assert study["car"].estimate("mean_score") == (-200, (-200, -200))
+    assert study["learnt"].curve().mean[0] == -200 and study["car"].estimate("mean_level") is None
+    assert str(study).count("Mean score") == 2
+
+
+def test_a_mixture_is_the_one_that_train_learns():
+    Path("exp").mkdir()
+    Path("exp/own.lay").write_text("%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n")
+    keys = TINY | {"seeds": [4], "grid": {"maze": ["A", ["A", "own.lay"], "A, own.lay"]}}
+    Path("exp/mixed.toml").write_text(tomli_w.dumps(keys))
+    study = run("exp/mixed.toml")
+    alone = paclab.train(**TINY, maze=["A", "exp/own.lay"], seed=4, progress=False).run
+    assert study.trials_run == 2
+    assert [row["train_ticks"] == alone.ticks for row in study.rows] == [False, True, True]
 
 
 def test_a_folder_in_use_or_of_other_files_is_refused():
@@ -344,7 +413,7 @@ def test_a_damaged_trial_opens_or_is_refused_in_words():
         content[dice.randrange(len(content))] = dice.choice(b'0-e.,"[]{}n \xff')
         path.write_bytes(content)
         try:
-            Finding(None, [read_outcome(path)]).curve()
+            Finding(ANY_VARIANT, [read_outcome(path)]).curve()
         except PaclabError:
             refused += 1
     assert 0 < refused < 200

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import shlex
 import sys
 from pathlib import Path
 from statistics import median
@@ -12,10 +13,11 @@ import tomli_w
 
 import paclab
 from paclab import PaclabError
+from paclab.studies.trials.outcome import Outcome
 from paclab.studies.trials.runner import open_runner
-from paclab.studies.trials.trial import Outcome
 from paclab.studies.tune.ranges import read_range
-from paclab.studies.tune.space import Space, search
+from paclab.studies.tune.search import search
+from paclab.studies.tune.space import Space
 
 optuna = pytest.importorskip("optuna")
 
@@ -41,27 +43,44 @@ class Bowl:
         return Outcome(status="ok", figures={"mean_score": 10 - miss, "median_win_ticks": miss})
 
 
-@pytest.mark.parametrize("objective", ["mean_score", "median_win_ticks"])
-def test_the_search_closes_in_on_a_known_optimum(objective):
-    space = Space.read({"ranges": RANGES, "trials": 60, "seeds": 1, "objective": objective})
+@pytest.mark.parametrize(
+    ("sampler", "objective"),
+    [("tpe", None), ("tpe", "median_win_ticks"), ("genetic", None), ("cma", "mean_score")],
+)
+def test_the_search_closes_in_on_a_known_optimum(sampler, objective):
+    keys = {"ranges": RANGES, "trials": 80, "seeds": 1, "objective": objective, "sampler": sampler}
+    space = Space.read(keys)
     candidates = search(space, Bowl(), unseen)
-    best = max(candidates, key=space.merit).values
-    assert 0.0005 < best["learning_rate"] < 0.002 and best["discount"] == pytest.approx(
-        0.7, abs=0.1
-    )
-    merits = list(map(space.merit, candidates))
-    assert median(merits[-20:]) > median(merits[:10])
+    best = min(candidates, key=space.standing).values
+    assert 0.0005 < best["learning_rate"] < 0.002 and 0.6 < best["discount"] < 0.8
+    misses = [10 - (each.figure("mean_score") or 0) for each in candidates]
+    assert median(misses[-20:]) < median(misses[:10]) / 2
 
 
-def test_a_second_search_goes_on_from_the_first_whatever_the_jobs():
+def test_by_default_wins_count_before_points():
+    class Trade(Bowl):
+        def outcome(self, settings):
+            figures = {"win_rate": settings.discount, "mean_score": 1 - settings.discount}
+            return Outcome(status="ok", figures=figures)
+
+    space = Space.read({"ranges": {"discount": [0.2, 0.5, 0.8]}, "trials": 9, "seeds": 1})
+    winner = min(search(space, Trade(), unseen), key=space.standing)
+    assert (winner.values, winner.objective) == ({"discount": 0.8}, 0.8)
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "genetic", "cma"])
+def test_a_second_search_goes_on_from_the_first_whatever_the_jobs(sampler):
     def searched(out, trials, jobs):
+        keys = {"agent": "random", "test_games": 2, "seeds": 1, "batch": 4, "sampler": sampler}
+        ranges = {"ghost_speed": {"low": 0.1, "high": 0.5}, "pacman_speed": [0.25, 0.5]}
         with open_runner(out, jobs, None) as runner:
-            space = Space.read(TINY | {"ranges": RANGES, "seeds": 1}, trials=trials)
+            space = Space.read(keys | {"ranges": ranges}, trials=trials)
             found = [(each.values, each.objective) for each in search(space, runner, unseen)]
         return found, runner.trials_run
 
-    searched("resumed", 13, jobs=1)
-    assert searched("resumed", 18, jobs=1) == (searched("whole", 18, jobs=2)[0], 5)
+    _, at_first = searched("resumed", 13, jobs=1)
+    whole, in_all = searched("whole", 18, jobs=2)
+    assert searched("resumed", 18, jobs=1) == (whole, in_all - at_first)
 
 
 def test_train_takes_the_winner_and_gets_its_scores_on_the_fresh_seeds(cli):
@@ -107,9 +126,11 @@ def test_a_search_in_which_all_diverges_says_so():
     ("text", "complaint"),
     [
         ("", r"add a table \[ranges\]"),
+        ("sampler = 'genetik'\n[ranges]\nunits = [8]", "did you mean 'genetic'"),
+        ("sampler = 'cma'\nbatch = 1\n[ranges]\nunits = [8]", "generation"),
         ("trails = 3", "did you mean 'trials'"),
-        ("objective = 'mean_scor'", "did you mean 'mean_score'"),
-        ("objective = 'win_rate'\ngame = 'mspacman'", "no such figure"),
+        ("objective = 'mean_scor'\n[ranges]\nunits = [8]", "did you mean 'mean_score'"),
+        ("objective = 'win_rate'\ngame = 'mspacman'\n[ranges]\nunits = [8]", "no such figure"),
         ("[ranges]\ndiscont = [0.5]", "did you mean 'discount'"),
         ("[ranges]\ndiscount = {low = 0.5, hihg = 1}", "did you mean 'high'"),
         ("[ranges]\ndiscount = {low = 0.5, high = 2}", "ranges.discount: setting discount = 2"),
@@ -156,3 +177,20 @@ def test_an_agent_that_only_plays_is_tuned_for_eval(small_dqn):
     scores = [paclab.evaluate(tuning.config, games=5, seed=seed).mean_score for seed in (2, 3)]
     assert paclab.load(tuning.config).settings.discount == 0.5
     assert tuning.score.value == pytest.approx(sum(scores) / 2)
+
+
+def test_the_printed_command_repeats_the_trial_and_an_edited_winner_is_kept(cli):
+    Path("my work").mkdir()
+    Path("my work/own.lay").write_text("%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n")
+    play = {"agent": "random", "ghosts": "plain", "maze": "own.lay", "rules": {"lives": 2}}
+    keys = play | {"test_games": 7, "trials": 2, "ranges": {"ghost_speed": [0.2, 0.3]}}
+    Path("my work/t.toml").write_text(tomli_w.dumps(keys))
+    tuning = paclab.tune("my work/t.toml", out="my work/out", progress=False)
+    _, *command = shlex.split(str(tuning).splitlines()[-1])
+    repeated, first = json.loads(cli(*command, "--json").stdout), tuning.final["tuned"].outcomes[0]
+    assert {name: repeated[name] for name in first.figures} == first.figures
+    assert (repeated["ghosts"], repeated["rules"]["lives"]) == ("plain", 2)
+
+    tuning.config.write_text("# mine")
+    assert "best.toml" in cli("tune", "my work/t.toml", "--out", "my work/out", status=2).stderr
+    assert tuning.config.read_text() == "# mine"

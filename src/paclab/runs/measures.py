@@ -75,6 +75,11 @@ def standing(figure: Callable[[str], float | None]) -> Standing:
     return tuple(-merit(name, figure(name)) for name in RANKED_BY)
 
 
+def opposed(standing: Standing) -> Standing:
+    """The same results as the ghosts rank them."""
+    return tuple(-part for part in standing)
+
+
 def merit(name: str, value: float | None) -> float:
     """A figure, turned so that higher is better. To lack it is worst."""
     if value is None:

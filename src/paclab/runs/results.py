@@ -22,6 +22,7 @@ INTERVALS = {
     "win_rate": "win_rate_ci95",
     "median_win_ticks": "median_win_ticks_ci95",
 }
+WITH_INTERVALS = (*INTERVALS, "mean_ticks")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,6 +130,10 @@ class Evaluation:
         return (
             float(self.ticks.sum(dtype=np.int64)) / self.cpu_seconds if self.cpu_seconds else None
         )
+
+    @property
+    def cpu_microseconds_a_tick(self) -> float | None:
+        return 1e6 / self.ticks_per_cpu_second if self.ticks_per_cpu_second else None
 
     def estimate(self, figure: str) -> Estimate | None:
         """One of its figures, with its interval if it has one."""

@@ -23,7 +23,8 @@ def split_settings(
     """The agent's settings, and the setup with the others given to its team."""
     if not isinstance(settings, Mapping):
         return settings, setup
-    own, ghosts = {}, {}
+    own: dict[str, Any] = {}
+    ghosts: dict[str, Any] = {}
     for key, value in settings.items():
         if key == GHOSTS.rstrip(".") and isinstance(value, Mapping):  # as TOML reads a dotted key
             ghosts |= value

@@ -61,7 +61,7 @@ def mean_interval(values: ArrayLike) -> Interval | None:
     return mean - margin, mean + margin
 
 
-def share_interval(successes: int, trials: int) -> Interval:
+def share_interval(successes: float, trials: int) -> Interval:
     """Wilson's interval for a share, which holds near 0 and 1 too."""
     from scipy.special import ndtri
 

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator
 
+from paclab.runs.measures import SHARE
 from paclab.runs.statistics import Estimate
 from paclab.studies.measures import column
+from paclab.studies.trials.factors import spelt
 from paclab.studies.trials.findings import Finding
-from paclab.studies.trials.plan import spelt
 from paclab.view.plots import COLOURS, GREY, add_legend, literal, number_ticks, panels, row_panels
 
 EVEN_SPACING = 0.4
@@ -44,8 +45,10 @@ def curves(
             axes.plot(curve.x, curve.mean, color=colour, marker=marker, label=literal(finding.name))
             axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
         _levels(axes, yardstick_marks(yardsticks, [name])[name])
-        axes.set_xlabel({"episodes": "Training games"}.get(x, x.capitalize()))
-        if x != "progress":
+        axes.set_xlabel(
+            {"episodes": "Training games", "seconds": "CPU seconds"}.get(x, x.capitalize())
+        )
+        if x in ("episodes", "decisions"):
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         measure_on_y(axes, name)
     add_legend(figure)
@@ -116,7 +119,7 @@ def interval_rows(
     axes.hlines(rows, [b[0] for b in bounds], [b[1] for b in bounds], colors=inks, linewidth=2)
     axes.scatter([estimate.value for _, estimate in known], rows, color=inks, zorder=2)
     axes.set_xlabel(literal(column(figure).title))
-    number_ticks(axes.xaxis, share=figure == "win_rate")
+    number_ticks(axes.xaxis, share=column(figure).style == SHARE)
 
 
 def yardstick_marks(yardsticks: Sequence[Finding], figures: Sequence[str]) -> Marks:
@@ -158,7 +161,7 @@ def _levels(axes: Axes, levels: Mapping[str, float]) -> None:
 
 def measure_on_y(axes: Axes, figure: str) -> None:
     axes.set_ylabel(literal(column(figure).title))
-    number_ticks(axes.yaxis, share=figure == "win_rate")
+    number_ticks(axes.yaxis, share=column(figure).style == SHARE)
     if not any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
         axes.yaxis.set_major_locator(NullLocator())
         axes.text(0.5, 0.5, "no values", color=GREY, ha="center", transform=axes.transAxes)

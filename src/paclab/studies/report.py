@@ -2,14 +2,19 @@
 
 import base64
 import io
+import itertools
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from paclab.files import PathLike, write_bytes, write_csv, write_text
+from paclab.outputs import output_folder
+from paclab.runs.measures import number_format
+from paclab.runs.replay import Replay
 from paclab.runs.statistics import Estimate
 from paclab.version import __version__
 
@@ -19,7 +24,9 @@ if TYPE_CHECKING:
 PAGE = "report.html"
 TEMPLATE = Path(__file__).with_name("report.html.jinja")
 NO_VALUE = "-"
-PIPE_COLUMNS = 200
+MAX_FILE_LETTERS = 60
+PIPE_COLUMNS = 10_000
+"""Outside a terminal no cell is folded."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,27 @@ class Bullets:
 @dataclass(frozen=True)
 class Code:
     text: str
+
+
+@dataclass(frozen=True)
+class Links:
+    targets: Mapping[str, str]
+    """By its text, the relative path of each."""
+
+
+@dataclass(frozen=True)
+class Film:
+    """A game in the replay page's player."""
+
+    replay: Replay
+    caption: str = ""
+    crash: str = ""
+    """Why it ends before its time."""
+
+    def html(self) -> str:
+        from paclab.view.page import replay_frame
+
+        return replay_frame(self.replay, crash=self.crash)
 
 
 @dataclass(frozen=True)
@@ -108,9 +136,9 @@ class Table:
     def __str__(self) -> str:
         from rich import box, console, table, text
 
-        grid = table.Table(
-            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
-        )
+        # A rule of hyphens, as the text may be printed in any encoding.
+        rule = box.Box(str(box.SIMPLE_HEAD).replace("\N{BOX DRAWINGS LIGHT HORIZONTAL}", "-"))
+        grid = table.Table(box=rule, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column, numeric in zip(self.header, self.numeric, strict=True):
             justify: Any = "right" if numeric else "left"
             grid.add_column(text.Text(column.title), justify=justify, overflow="fold")
@@ -120,7 +148,9 @@ class Table:
         for row in self.cells():
             grid.add_row(*(text.Text(joint.join(filter(None, cell))) for cell in row))
         page = io.StringIO()
-        console.Console(file=page, width=None if in_terminal else PIPE_COLUMNS).print(grid)
+        width = None if in_terminal else PIPE_COLUMNS
+        # In a notebook, Rich would display the table and write nothing.
+        console.Console(file=page, width=width, force_jupyter=False, color_system=None).print(grid)
         return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
     def _columns_with(self, kind: Any) -> list[bool]:
@@ -128,7 +158,7 @@ class Table:
         return [any(isinstance(row[place], kind) for row in self.rows) for place in places]
 
 
-Block = Heading | Text | Bullets | Code | Plot | Table
+Block = Heading | Text | Bullets | Code | Links | Film | Plot | Table
 
 
 @dataclass(frozen=True)
@@ -138,26 +168,27 @@ class Report:
     title: str
     blocks: Sequence[Block]
 
-    def write(self, folder: PathLike) -> Path:
-        """Write the page, and a file for each table and plot. Returns the page's path."""
-        folder, images = Path(folder), self._images()
+    def write(self, folder: PathLike, overwrite: bool = False) -> Path:
+        """Make the page, and a file for each table and plot, the results in a folder.
+
+        Returns the page's path.
+        """
+        with output_folder(folder, overwrite) as draft:
+            self.write_files(draft)
+        return Path(folder) / PAGE
+
+    def write_files(self, folder: Path) -> None:
+        """As a part of the results in a folder that `output_folder` gave."""
+        images = self._images()
         for name, image in images.items():
             write_bytes(folder / f"{name}.png", image)
         for block in self.blocks:
             if isinstance(block, Table) and block.name is not None:
                 block.write_csv(folder / f"{block.name}.csv")
         write_text(folder / PAGE, self._page(images))
-        return folder / PAGE
-
-    @property
-    def files(self) -> list[str]:
-        """The names of the files that `write` writes."""
-        tables = (b.name for b in self.blocks if isinstance(b, Table) and b.name is not None)
-        plots = (block.name for block in self.blocks if isinstance(block, Plot))
-        return [PAGE, *(f"{name}.csv" for name in tables), *(f"{name}.png" for name in plots)]
 
     def html(self) -> str:
-        """The page. It needs no other file and holds no script."""
+        """The page. It needs no other file, and holds no script but the player of a `Film`."""
         return self._page(self._images())
 
     def __str__(self) -> str:
@@ -182,6 +213,7 @@ class Report:
             title=self.title,
             blocks=[(type(block).__name__, block) for block in self.blocks],
             images={name: base64.b64encode(image).decode() for name, image in images.items()},
+            has_films=any(isinstance(block, Film) for block in self.blocks),
             version=__version__,
         )
 
@@ -205,4 +237,21 @@ def _cell(value: Any, style: str) -> Cell:
         return Cell(str(value))
     if isinstance(value, int) and style == Column._field_defaults["style"]:
         style = ","
+    style = number_format(style, cast(float, value))
     return Cell(format(value, style), "" if low is None else f"({low:{style}} to {high:{style}})")
+
+
+def file_name(name: str) -> str:
+    """A name as a part of a file's name on any system."""
+    return re.sub(r"[^\w.]+", "-", name).strip("-.")[-MAX_FILE_LETTERS:] or "unnamed"
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """A `file_name` for each, different from the others in any letter case."""
+    found: dict[str, str] = {}
+    taken = set()
+    for name in names:
+        stems = (file_name(name) + f"-{copy}" * (copy > 1) for copy in itertools.count(1))
+        found[name] = next(stem for stem in stems if stem.lower() not in taken)
+        taken.add(found[name].lower())
+    return found

@@ -7,6 +7,7 @@ from paclab.errors import pick
 from paclab.files import PathLike
 from paclab.runs.folder import RUNS
 from paclab.studies.sweep.study import Study, run_study
+from paclab.studies.trials.cluster import Scheduler
 
 PUBLICATIONS = ("thesis", "paper")
 """Each is a package beside this file, with `plans(quick, seeds)` and `report(findings, quick)`."""
@@ -18,8 +19,9 @@ def reproduce(
     quick: bool = False,
     seeds: int | None = None,
     out: PathLike | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: bool = True,
 ) -> Study:
     """Run the experiments of the "thesis" or the "paper", and report ours beside its figures.
@@ -35,4 +37,5 @@ def reproduce(
         jobs,
         scheduler,
         progress,
+        overwrite,
     )

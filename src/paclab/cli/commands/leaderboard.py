@@ -1,20 +1,29 @@
 """`paclab leaderboard`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import paclab
-from paclab.cli import options
+from paclab.cli import options, study_options
 
 
 def command(
+    agents: Annotated[
+        list[str] | None, Argument(metavar="[AGENT]...", help="Your own, to rank among the others.")
+    ] = None,
+    game: Annotated[
+        list[str] | None, Option("--game", metavar="GAME", help="Only this game. May be repeated.")
+    ] = None,
+    ghosts: study_options.Teams = None,
     games: options.Games = 200,
     search_games: Annotated[
-        int, Option(metavar="N", help="Games for mcts, champion and tas.")
-    ] = 20,
+        int, Option(metavar="N", help="Games for tas, and wherever either side searches.")
+    ] = 5,
     tas_seconds: Annotated[float, Option(metavar="S", help="CPU seconds a game for tas.")] = 10.0,
+    timeout: study_options.Timeout = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="For the page and its CSV files.")] = Path(
@@ -23,8 +32,13 @@ def command(
     overwrite: Annotated[bool, options.overwriting("leaderboard")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rank every built-in agent on both games, against every team."""
-    board = paclab.leaderboard(
+    """Rank the built-in agents and your own, on every game and against every team."""
+    play = partial(
+        paclab.leaderboard,
+        *(agents or ()),
+        game=game,
+        ghosts=ghosts,
+        timeout=timeout,
         games=games,
         search_games=search_games,
         tas_seconds=tas_seconds,
@@ -34,4 +48,4 @@ def command(
         overwrite=overwrite,
         progress=True,
     )
-    options.print_result(board, as_json)
+    study_options.print_contest(play, as_json)

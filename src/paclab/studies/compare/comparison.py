@@ -1,31 +1,32 @@
 """`paclab.compare`."""
 
-import itertools
-import threading
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
-from numbers import Real
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from paclab.agents.loading import AgentLike, load
+from paclab.agents.loading import AgentLike
 from paclab.errors import PaclabError, pick, unknown
-from paclab.files import PathLike, write_csv, write_json
+from paclab.files import PathLike, write_csv, write_json, write_text
 from paclab.games.dice import MAX_SEED
-from paclab.games.setup import Setup
-from paclab.runs.claims import claimed
-from paclab.runs.evaluation import MAX_GAMES, REPORT_SECONDS, job_count, run_evaluation
+from paclab.runs.evaluation import MAX_GAMES
 from paclab.runs.results import GAME_COLUMNS, Evaluation, game_rows
 from paclab.settings import whole_number
-from paclab.studies.compare.entrants import Entrant, enter, shared_setups
-from paclab.studies.compare.isolation import Failure, Job, play_isolated
-from paclab.studies.compare.report import compare_report
-from paclab.studies.compare.standings import Difference, Standings
-from paclab.studies.report import PAGE, Report
-from paclab.studies.trials.trial import Stopped
+from paclab.studies.compare.contest import Contest, Outcomes
+from paclab.studies.compare.entrants import enter, shared_setups
+from paclab.studies.compare.handouts import handout, handout_paths
+from paclab.studies.compare.pairing import Conditions, Pairing, checked_timeout
+from paclab.studies.compare.report import compare_blocks
+from paclab.studies.compare.standings import Difference, Standings, standings_of
+from paclab.studies.compare.tournament import Tournament
+from paclab.studies.report import PAGE, Block, Heading, Links, Report, Text
+from paclab.threads import job_count
 from paclab.version import __version__
-from paclab.view.progress import Reporter, show_progress
+
+FILES_OF_VERSION_1 = (
+    *(PAGE, "comparison.json", "games.csv", "distributions*.png"),
+    *(f"{table}*.csv" for table in ("standings", "differences", "quartiles")),
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,16 +38,25 @@ class Comparison:
     standings: list[Standings]
     """One for each ghost team."""
     folder: Path | None = None
+    has_handouts: bool = False
 
     def against(self, ghosts: str | None = None) -> Standings:
         """The standings against a team; by default, the first."""
-        by_team = {each.setup.ghosts: each for each in self.standings}
-        return self.standings[0] if ghosts is None else by_team[pick("ghost team", ghosts, by_team)]
+        by_team = {each.team: each for each in self.standings}
+        if ghosts is None or ghosts in by_team:
+            return by_team.get(ghosts or "", self.standings[0])
+        return by_team[pick("ghost team", ghosts, by_team)]
+
+    @property
+    def tournament(self) -> Tournament:
+        """Its `bots` and its `teams` are both sides, each ranked over all its games."""
+        return Tournament(self.standings)
 
     def evaluation(self, agent: str, ghosts: str | None = None) -> Evaluation:
         standings = self.against(ghosts)
         if agent in standings.failures:
-            raise PaclabError(standings.failures[agent].message)
+            failure = standings.failures[agent]
+            raise PaclabError(failure.message or f"{agent} was {failure.status}")
         by_name = {result.agent: result for result in standings.ranked}
         if agent not in by_name:
             raise unknown("agent", agent, by_name)
@@ -64,7 +74,25 @@ class Comparison:
         return [row for standings in self.standings for row in standings.rows]
 
     def report(self, plots: bool = True) -> Report:
-        return compare_report(self.standings, self.games, self.seed, plots)
+        return Report("Comparison", self._blocks(plots))
+
+    def write_files(self, folder: Path, complete: bool) -> None:
+        write_json(folder / "comparison.json", self.as_dict())
+        games = (
+            (result.agent, standings.team, *row)
+            for standings in self.standings
+            for result in standings.ranked
+            for row in game_rows(result)
+        )
+        write_csv(folder / "games.csv", ("agent", "ghosts", *GAME_COLUMNS), games)
+        blocks = self._blocks(plots=complete)
+        if self.has_handouts and complete:
+            paths = handout_paths(self.standings)
+            for (side, name), path in paths.items():
+                write_text(folder / path, handout(side, name, self.standings, self._method).html())
+            links = {f"{name} ({side})": path for (side, name), path in paths.items()}
+            blocks += Heading("Hand-outs"), Links(links)
+        Report("Comparison", blocks).write_files(folder)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -72,13 +100,24 @@ class Comparison:
             "seed": self.seed,
             "rows": self.rows,
             "differences": [
-                {"ghosts": standings.setup.ghosts, **difference.as_dict()}
+                {"ghosts": standings.team, **difference.as_dict()}
                 for standings in self.standings
                 for difference in standings.differences()
             ],
+            "tournament": self.tournament.as_dict() if len(self.standings) > 1 else None,
             "report": None if self.folder is None else str(self.folder / PAGE),
             "paclab_version": __version__,
         }
+
+    @property
+    def _method(self) -> str:
+        return (
+            f"Every agent played the same games: the first {self.games:,} of seed {self.seed}. In "
+            f"brackets are 95% confidence intervals."
+        )
+
+    def _blocks(self, plots: bool) -> list[Block]:
+        return [Text(self._method, printed=True), *compare_blocks(self.standings, plots)]
 
     def __repr__(self) -> str:
         page = "" if self.folder is None else f"\n\nReport: {self.folder / PAGE}"
@@ -90,116 +129,45 @@ def compare(
     games: int = 100,
     seed: int = 0,
     game: str | None = None,
-    ghosts: str | Sequence[str] | None = None,
+    ghosts: Any = None,
     maze: PathLike | None = None,
     rules: Mapping[str, Any] | None = None,
+    env: Any = None,
     timeout: float | None = None,
+    forbid_built_in: bool = False,
     jobs: int | None = None,
     out: PathLike | None = None,
+    save: bool = False,
     overwrite: bool = False,
     progress: bool = False,
 ) -> Comparison:
     """Let several agents play the same games, and rank them.
 
     Each agent is anything that `load` takes; a list of them, or a dictionary by name, will do too.
-    `ghosts` is a team, several, or "all". A bot in Python may take `timeout` seconds to import, and
-    for each game. One that takes longer or fails gets a row that says so. With `out`, a report is
-    written to that folder.
+    `ghosts` is a team, "all", or several in a list or a dictionary: then both sides are ranked.
+
+    A bot or team in Python that fails, or takes over `timeout` seconds for a game, gets a row that
+    says so. So does, with `forbid_built_in`, a bot that asks a built-in agent for its moves.
+
+    With `out`, a report is written to that folder, and with `save` a page for each bot as well.
+    After Ctrl-C, the `KeyboardInterrupt` has what was finished as its `result`.
     """
     games, seed = (
         whole_number("games", games, 1, MAX_GAMES),
         whole_number("seed", seed, 0, MAX_SEED),
     )
-    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
-        raise PaclabError(f"the timeout must be a number of seconds above 0, not {timeout!r}")
+    if save and out is None:
+        raise PaclabError("--save writes a page for each bot: name a folder for them with --out")
     entrants = enter(agents, game)
-    setups = shared_setups(entrants, ghosts, game=game, maze=maze, rules=rules)
-    folder, jobs = None if out is None else Path(out), job_count(jobs)
-    with claimed(folder, overwrite):
-        with show_progress("Comparing", progress) as report:
-            standings = _Contest(entrants, setups, games, seed, timeout, jobs, report).play()
-        comparison = Comparison(games, seed, standings, folder)
-        if folder is not None:
-            _write(comparison, folder)
-    return comparison
+    if not entrants:
+        raise PaclabError("give at least one agent to compare")
+    setups = shared_setups(entrants, ghosts, game=game, maze=maze, rules=rules, env=env)
+    pairings = [Pairing(each, *match, games) for each in entrants for match in setups.items()]
+    folder = None if out is None else Path(out)
 
+    def summed_up(outcomes: Outcomes) -> Comparison:
+        return Comparison(games, seed, standings_of(outcomes), folder, bool(save))
 
-class _Contest:
-    def __init__(
-        self,
-        entrants: Sequence[Entrant],
-        setups: Sequence[Setup],
-        games: int,
-        seed: int,
-        timeout: float | None,
-        jobs: int,
-        report: Reporter,
-    ) -> None:
-        self.entrants, self.setups, self.games, self.seed = entrants, setups, games, seed
-        self.timeout, self.jobs, self.report = timeout, jobs, report
-        self.shares: dict[tuple[str, Setup], float] = {}
-        self.stopping = threading.Event()
-
-    def play(self) -> list[Standings]:
-        results, isolated = {}, []
-        for entrant, setup in itertools.product(self.entrants, self.setups):
-            if entrant.agent is None or (self.timeout is not None and not entrant.is_compiled):
-                isolated.append((entrant, setup))
-            else:
-                results[entrant.name, setup] = self._here(entrant, setup)
-        with ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                futures = {(e.name, s): pool.submit(self._isolated, e, s) for e, s in isolated}
-                while wait(futures.values(), REPORT_SECONDS).not_done:
-                    self._show()
-            finally:
-                self.stopping.set()
-        results |= {match: future.result() for match, future in futures.items()}
-        names = [entrant.name for entrant in self.entrants]
-        return [Standings.of(s, {name: results[name, s] for name in names}) for s in self.setups]
-
-    def _here(self, entrant: Entrant, setup: Setup) -> Evaluation | Failure:
-        def note(share: float) -> None:
-            self.shares[entrant.name, setup] = share
-            self._show()
-
-        # A file is opened again, as it may name a shipped agent, of which each game has its own.
-        agent = load(entrant.source, game=setup.game)
-        try:
-            played = run_evaluation(
-                agent, setup, self.games, self.seed, self.jobs, on_progress=note
-            )
-        except PaclabError as error:
-            return Failure("crashed", str(error))
-        finally:
-            self.shares[entrant.name, setup] = 1
-        return replace(played, agent=entrant.name, actions=[])
-
-    def _isolated(self, entrant: Entrant, setup: Setup) -> Evaluation | Failure:
-        def note(share: float) -> None:
-            if self.stopping.is_set():
-                raise Stopped
-            self.shares[entrant.name, setup] = share
-
-        note(0)
-        job = Job(entrant.name, entrant.source, setup, self.games, self.seed)
-        result = play_isolated(job, self.timeout, note)
-        note(1)
-        return result
-
-    def _show(self) -> None:
-        shares = self.shares.copy()
-        done = sum(shares.values()) / (len(self.entrants) * len(self.setups))
-        self.report(done, lambda: ", ".join(name for (name, _), x in shares.items() if x < 1))
-
-
-def _write(comparison: Comparison, folder: Path) -> None:
-    write_json(folder / "comparison.json", comparison.as_dict())
-    games = (
-        (result.agent, result.setup.ghosts, *row)
-        for standings in comparison.standings
-        for result in standings.ranked
-        for row in game_rows(result)
-    )
-    write_csv(folder / "games.csv", ("agent", "ghosts", *GAME_COLUMNS), games)
-    comparison.report().write(folder)
+    conditions = Conditions(seed, checked_timeout(timeout), bool(forbid_built_in), bool(save))
+    where = job_count(jobs), folder, overwrite, progress, FILES_OF_VERSION_1
+    return Contest(pairings, conditions, summed_up, *where).play("Comparing")

@@ -1,16 +1,19 @@
 """Agents' results in the same games: their order, and the differences between them."""
 
 import itertools
-import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from paclab.games.setup import Setup
+from paclab.runs.contestant import Failure, Outcome
+from paclab.runs.measures import Standing
 from paclab.runs.results import Evaluation
 from paclab.runs.statistics import Estimate, paired_share_interval
-from paclab.studies.compare.isolation import Failure
+from paclab.studies.compare.pairing import Pairing
 
 
 class Difference(NamedTuple):
@@ -50,22 +53,35 @@ class Difference(NamedTuple):
 class Standings:
     """The results against one ghost team."""
 
+    team: str
     setup: Setup
-    ranked: list[Evaluation]
-    """Best first: by share of wins, then by median win, then by mean score."""
-    failures: dict[str, Failure]
+    outcomes: Mapping[str, Outcome]
+    """By agent."""
 
-    @staticmethod
-    def of(setup: Setup, results: dict[str, Evaluation | Failure]) -> "Standings":
-        played = [result for result in results.values() if isinstance(result, Evaluation)]
-        failures = {name: why for name, why in results.items() if isinstance(why, Failure)}
-        return Standings(setup, sorted(played, key=_standing), failures)
+    @property
+    def title(self) -> str:
+        return self.title_against(self.team)
+
+    def title_against(self, teams: str) -> str:
+        """The setup in words, with another name for its team."""
+        return str(self.setup).replace(f" against {self.setup.ghosts}", f" against {teams}", 1)
+
+    @cached_property
+    def ranked(self) -> list[Evaluation]:
+        """Best first: by share of wins, then by median win, then by mean score."""
+        results = (outcome.result for outcome in self.outcomes.values())
+        played = (result for result in results if isinstance(result, Evaluation))
+        return sorted(played, key=lambda result: result.standing)
+
+    @property
+    def failures(self) -> dict[str, Failure]:
+        results = {name: outcome.result for name, outcome in self.outcomes.items()}
+        return {name: why for name, why in results.items() if isinstance(why, Failure)}
 
     @property
     def ranks(self) -> list[int]:
-        """Of `ranked`. Agents with equal figures share one."""
-        standings = list(map(_standing, self.ranked))
-        return [standings.index(standing) + 1 for standing in standings]
+        """Of `ranked`."""
+        return ranks([result.standing for result in self.ranked])
 
     def differences(self, neighbours_only: bool = False) -> list[Difference]:
         ranked = self.ranked
@@ -83,8 +99,20 @@ class Standings:
             {"agent": name, "rank": None, **failure._asdict(), **self.setup.as_dict()}
             for name, failure in self.failures.items()
         ]
-        return played + failed
+        return [
+            row | {"ghosts": self.team, "asks_built_in": sorted(self.outcomes[row["agent"]].asked)}
+            for row in played + failed
+        ]
 
 
-def _standing(result: Evaluation) -> tuple[float, float, float]:
-    return -(result.win_rate or 0), result.median_win_ticks or math.inf, -result.mean_score
+def standings_of(outcomes: Mapping[Pairing, Outcome]) -> list[Standings]:
+    """One for each setup and team, in the order in which they come."""
+    tables: dict[tuple[str, Setup], dict[str, Outcome]] = {}
+    for pairing, outcome in outcomes.items():
+        tables.setdefault((pairing.team, pairing.setup), {})[pairing.entrant.name] = outcome
+    return [Standings(*match, table) for match, table in tables.items()]
+
+
+def ranks(standings: Sequence[Standing]) -> list[int]:
+    """Of sorted standings. Equal ones share a rank."""
+    return [standings.index(standing) + 1 for standing in standings]

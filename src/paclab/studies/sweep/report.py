@@ -5,9 +5,22 @@ from typing import Any
 
 import tomli_w
 
-from paclab.studies.measures import are_races, column
-from paclab.studies.report import Block, Code, Column, Heading, Plot, Report, Table, Text, in_words
-from paclab.studies.trials.findings import Finding, Findings, paired_lead
+from paclab.runs.measures import MEASURES, merit
+from paclab.studies.measures import column, ranking_words
+from paclab.studies.report import (
+    Block,
+    Code,
+    Column,
+    Heading,
+    Plot,
+    Report,
+    Table,
+    Text,
+    file_name,
+    in_words,
+)
+from paclab.studies.trials.factors import spelt
+from paclab.studies.trials.findings import Finding, Findings, deciding_figure, paired_lead
 
 MOST_ROWS_PLOTTED = 30
 MOST_LINES = 10
@@ -15,26 +28,42 @@ MOST_ROWS_PRINTED = 40
 
 
 def sweep_report(findings: Findings) -> Report:
-    plan, ranked = findings.plan, best_first(findings.all)
-    long = len(ranked) > MOST_ROWS_PRINTED
+    plan = findings.plan
     blocks: list[Block] = [Text(plan.description)] if plan.description else []
     blocks.append(Text(method(findings), printed=True))
-    blocks += _verdict([row for row in ranked if not row.variant.is_yardstick])
-    blocks.append(summary_table(ranked[:MOST_ROWS_PRINTED] if long else findings.all, True))
-    if long:
-        blocks.append(Text(f"These are the best {MOST_ROWS_PRINTED} of {len(ranked):,}.", True))
+    # Scores of different games make no contest, so each has a section of its own.
+    games = dict.fromkeys(finding.variant.setup.game for finding in findings.all)
+    for game in games:
+        own = Findings(plan, [row for row in findings.all if row.variant.setup.game == game])
+        blocks += _section(own, game if len(games) > 1 else "")
     blocks += problems(findings.all)
-    if any(finding.count("ok") for finding in ranked):
-        blocks += _plots(findings, ranked)
-    if long:
-        blocks += [Heading("Every variant"), summary_table(findings.all)]
     shared = _common([finding.variant.trials[0].identity for finding in findings.variants])
-    shared.pop("seed")
+    for key in ("seed", "files"):
+        shared.pop(key, None)
     blocks += [
         Heading("What all variants share"),
         Code(tomli_w.dumps(shared, multiline_strings=True)),
     ]
     return Report(plan.title, blocks)
+
+
+def _section(findings: Findings, game: str) -> Iterator[Block]:
+    ranked = findings.ranked
+    if game:
+        yield Heading(game, printed=True)
+    yield from _verdict(findings, [row for row in ranked if not row.variant.is_yardstick])
+    yield summary_table(ranked[:MOST_ROWS_PRINTED], True, _order(findings))
+    if long := len(ranked) > MOST_ROWS_PRINTED:
+        yield Text(f"These are the best {MOST_ROWS_PRINTED} of {len(ranked):,}.", True)
+    if any(finding.count("ok") for finding in ranked):
+        yield from _plots(findings, ranked, game)
+    if long:
+        yield from (Heading("Every variant"), summary_table(findings.all))
+
+
+def _order(findings: Findings) -> str:
+    side = ", as the ghosts would have it" * findings.plan.for_ghosts
+    return f"Best first, by {ranking_words(findings.all[0].variant.setup.rules)}{side}. "
 
 
 def method(findings: Findings) -> str:
@@ -51,24 +80,12 @@ def method(findings: Findings) -> str:
 
 def headline(findings: Sequence[Finding]) -> tuple[str, ...]:
     """The figures that matter most in these findings' game."""
-    if are_races(finding.variant.setup for finding in findings):
-        won = any(finding.highest("win_rate") for finding in findings)
-        if won:
-            return "mean_score", "win_rate", "median_win_ticks"
+    if any(finding.highest("win_rate") for finding in findings):
+        return "win_rate", "median_win_ticks", "mean_score"
     return "mean_score", "mean_ticks"
 
 
-def best_first(findings: Sequence[Finding]) -> list[Finding]:
-    """By mean score; those with a trial that went wrong come after those without."""
-
-    def standing(finding: Finding) -> tuple[bool, float]:
-        scores = finding.samples("mean_score")
-        return len(scores) < len(finding.outcomes), -sum(scores) / max(len(scores), 1)
-
-    return sorted(findings, key=standing)
-
-
-def summary_table(findings: Sequence[Finding], printed: bool = False) -> Table:
+def summary_table(findings: Sequence[Finding], printed: bool = False, caption: str = "") -> Table:
     figures = headline(findings)
     timed = "median_win_ticks" in figures
     record = "best_win_ticks" if timed else "max_score"
@@ -81,7 +98,7 @@ def summary_table(findings: Sequence[Finding], printed: bool = False) -> Table:
         ]
         for finding in findings
     ]
-    caption = f"{column(record).title} is the best single game of any seed."
+    caption += f"{column(record).title} is the best single game of any seed."
     caption += " Median win counts only the seeds that won a game." * timed
     columns: list[Column | str] = ["Variant", *map(column, (*figures, record)), "Trials"]
     return Table(None, columns, rows, caption, printed)
@@ -103,30 +120,38 @@ def problems(findings: Sequence[Finding]) -> list[Block]:
     return [Heading("Trials that went wrong"), table]
 
 
-def _verdict(ranked: Sequence[Finding]) -> list[Block]:
-    if len(ranked) < 2 or len({finding.variant.setup for finding in ranked}) > 1:
-        return []  # scores under different rules make no contest
-    lead = paired_lead(ranked[0], ranked[1], "mean_score")
-    if lead is None or lead.ci95 is None:
-        return []
-    doubt = "" if lead.ci95[0] > 0 else ", which these seeds cannot tell from chance"
-    text = (
-        f"The highest mean score is that of {ranked[0].name}. Seed for seed it leads "
-        f"{ranked[1].name} by {in_words(lead, ',.0f')}{doubt}."
-    )
-    return [Text(text, printed=True)]
+def _verdict(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
+    for_ghosts = findings.plan.for_ghosts
+    if len(ranked) < 2 or not ranked[1].is_sound:
+        return
+    if not for_ghosts and len({finding.variant.test for finding in ranked}) > 1:
+        return  # results under different rules make no contest
+    first, second = ranked[:2]
+    figure = deciding_figure([first, second])
+    text = f"{first.name} leads {second.name}"
+    if first.standing == second.standing:
+        text = f"{first.name} and {second.name} share the lead"
+    elif (lead := paired_lead(first, second, figure)) and lead.ci95:
+        is_clear = all((merit(figure, end) > 0) != for_ghosts and end for end in lead.ci95)
+        text += f": seed for seed, its {figure} differs by "
+        text += in_words(lead, f"+{MEASURES[figure].style}")
+        text += ", which these seeds cannot tell from chance" * (not is_clear)
+    yield Text(f"{text}.", printed=True)
 
 
-def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
+def _plots(findings: Findings, ranked: Sequence[Finding], game: str) -> Iterator[Block]:
     from paclab.studies import charts
 
     figures, shown = headline(ranked), ranked[:MOST_ROWS_PLOTTED]
-    yield Heading("Ranking")
+    prefix, suffix = (f"{game}: ", f"-{file_name(game)}") if game else ("", "")
+    yield Heading(f"{prefix}Ranking")
     caption = "Large dots are means, bars their 95% intervals, and small dots single seeds."
-    yield Plot("ranking", charts.ranking(shown, figures), caption + _only(shown, ranked))
+    yield Plot(f"ranking{suffix}", charts.ranking(shown, figures), caption + _only(shown, ranked))
 
     for factor in findings.factors:
         varied = [row for row in ranked if factor in row.variant.values]
+        if len({spelt(row.variant.values[factor]) for row in varied}) < 2:
+            continue
         lines = list(dict.fromkeys(row.variant.label_without(factor) for row in varied))
         kept = set(lines[:MOST_LINES])
         shown = [
@@ -134,28 +159,41 @@ def _plots(findings: Findings, ranked: Sequence[Finding]) -> Iterator[Block]:
         ]
         caption = "Test games, with 95% intervals across seeds." + _only(lines[:MOST_LINES], lines)
         marks = charts.yardstick_marks(_yardsticks_of(shown, findings), figures)
-        yield Heading(f"The effect of {factor}")
+        yield Heading(f"{prefix}The effect of {factor}")
         yield Plot(
-            f"effect-{factor}", charts.response(shown, factor, figures, marks=marks), caption
+            f"effect-{factor}{suffix}",
+            charts.response(shown, factor, figures, marks=marks),
+            caption,
         )
 
     learnt = [row for row in ranked if any(outcome.curve for outcome in row.outcomes)]
     learnt = [row for row in learnt if row.count("ok")]
     if learnt:
-        yield Heading("Learning curves")
+        yield Heading(f"{prefix}Learning curves")
     for group in dict.fromkeys(row.variant.factor for row in learnt):
         members = [row for row in learnt if row.variant.factor == group]
         shown = [row for row in findings.all if row in members[:MOST_LINES]]
-        by_games = all(row.variant.trials[0].identity.get("episodes") for row in shown)
-        x = "episodes" if by_games else "decisions"
-        plot = charts.curves(shown, figures[:2], yardsticks=_yardsticks_of(shown, findings), x=x)
+        drawn = ("win_rate", "mean_score") if "win_rate" in figures else figures
+        yardsticks = _yardsticks_of(shown, findings)
+        plot = charts.curves(shown, drawn, yardsticks=yardsticks, x=_budget_axis(shown))
         caption = "Training games, exploration included. Bands are 95% intervals across seeds."
-        yield Plot(f"curves-{group}" if group else "curves", plot, caption + _only(shown, members))
+        name = f"curves-{group}" if group else "curves"
+        yield Plot(name + suffix, plot, caption + _only(shown, members))
+
+
+def _budget_axis(findings: Sequence[Finding]) -> str:
+    """Curves are drawn against what their budgets count."""
+    units = (
+        unit
+        for unit in ("episodes", "seconds")
+        if all(unit in row.variant.trials[0].identity for row in findings)
+    )
+    return next(units, "decisions")
 
 
 def _yardsticks_of(shown: Sequence[Finding], findings: Findings) -> list[Finding]:
-    setups = {finding.variant.setup for finding in shown}
-    return [row for row in findings.yardsticks if row.variant.setup in setups][:MOST_LINES]
+    tests = {finding.variant.test for finding in shown}
+    return [row for row in findings.yardsticks if row.variant.test in tests][:MOST_LINES]
 
 
 def _only(shown: Sequence[Any], everything: Sequence[Any]) -> str:

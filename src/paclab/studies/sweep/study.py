@@ -9,7 +9,8 @@ from paclab.files import PathLike
 from paclab.runs.folder import RUNS
 from paclab.studies.report import PAGE, Report
 from paclab.studies.sweep.report import sweep_report
-from paclab.studies.sweep.tidy import TIDY_FILES, summary_rows, trial_rows, write_tidy
+from paclab.studies.sweep.tidy import summary_rows, trial_rows, write_tidy
+from paclab.studies.trials.cluster import Scheduler
 from paclab.studies.trials.findings import Finding, Findings, by_name
 from paclab.studies.trials.plan import Plan
 from paclab.studies.trials.runner import open_runner
@@ -65,15 +66,17 @@ def sweep(
     *,
     out: PathLike | None = None,
     seeds: int | Sequence[int] | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: bool = True,
 ) -> Study:
     """Train and test every variant of a sweep with each seed, and write a report.
 
     `file` is a TOML file, or its keys as a dictionary. Each finished trial is stored in `out`, by
     default `runs/` and the file's name, and is not run again. `jobs` trials run at once, by default
-    one a core; or all go to the Dask `scheduler`, such as "tcp://127.0.0.1:8786".
+    one a core; or all go to the Dask `scheduler`: an address such as "tcp://127.0.0.1:8786" or a
+    `Client`. A file of the report that you have edited is replaced only with `overwrite`.
     """
     plan = Plan.read(file, seeds=seeds)
     return run_study(
@@ -83,6 +86,7 @@ def sweep(
         jobs,
         scheduler,
         progress,
+        overwrite,
     )
 
 
@@ -91,8 +95,9 @@ def run_study(
     report_on: Callable[[dict[str, Findings]], Report],
     folder: Path,
     jobs: int | None,
-    scheduler: str | None,
+    scheduler: Scheduler | None,
     progress: bool,
+    overwrite: bool = False,
 ) -> Study:
     """Run the trials of all the plans in one pool, and write the files."""
     trials = [trial for plan in plans.values() for trial in plan.trials]
@@ -101,7 +106,7 @@ def run_study(
             outcomes = runner.outcomes(trials, show)
         sweeps = {name: Findings.of(plan, outcomes) for name, plan in plans.items()}
         report = report_on(sweeps)
-        runner.store.make_room(trials, [*report.files, *TIDY_FILES])
-        write_tidy(folder, sweeps)
-        report.write(folder)
+        with runner.store.reporting(trials, overwrite) as draft:
+            write_tidy(draft, sweeps)
+            report.write_files(draft)
     return Study(folder, sweeps, report, runner.trials_run, runner.trials_found)

@@ -4,15 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from paclab.agents.learner import Metrics
 from paclab.files import write_csv
-from paclab.runs.training import Metrics
 from paclab.studies.report import value_and_bounds
+from paclab.studies.trials.factors import spelt
 from paclab.studies.trials.findings import Findings
-from paclab.studies.trials.plan import spelt
 
 Row = dict[str, Any]
-
-TIDY_FILES = ("trials.csv", "summary.csv", "curves.csv")
 
 
 def write_tidy(folder: Path, sweeps: Mapping[str, Findings]) -> None:

@@ -1,119 +1,66 @@
-"""The keys that a study varies, and how a choice of their values becomes a trial."""
+"""The keys that a study may vary, and how their values are written."""
 
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from paclab.agents.agent import Agent
-from paclab.agents.loading import load
-from paclab.agents.registry import DEFAULT_LEARNER, KINDS, agent_class
-from paclab.errors import PaclabError, unknown
-from paclab.games.setup import GAMES
-from paclab.runs.spec import BUDGET_KEYS, RunRequest, RunSpec, located, overlaid
-from paclab.studies.trials.trial import PackedAgent, Trial
+from paclab.runs.sides import GHOSTS
+from paclab.runs.spec import RunRequest
 
 TABLES = ("settings", "rules")
-RULE_KEYS = tuple(dict.fromkeys(key for rules in GAMES.values() for key in rules.model_fields))
+PLAIN = (str, int, float, bool, os.PathLike, type(None))
 
 
 class TrialRequest(RunRequest):
     """The keys of `train --config`, or an `agent` that plays without training."""
 
     agent: Any = None
+    kind: Any = None
+    """The user's class that `agent` is of, if it is a file of one."""
+    files: list[str] = []
+    """Patterns of files that the user's code reads, if it does not spell their names out."""
 
 
 RUN_KEYS = tuple(key for key in TrialRequest.model_fields if key not in (*TABLES, "seed"))
 
 
 def flattened(factors: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """A table of factors, with the entries of its `settings` and `rules` as dotted keys."""
+    """Factors, with the entries of the tables `settings`, `rules` and `ghosts` as dotted keys."""
     for key, value in factors.items():
-        if key in TABLES and isinstance(value, Mapping):
-            yield from ((f"{key}.{name}", inner) for name, inner in value.items())
+        if (key in TABLES or f"{key}." == GHOSTS) and isinstance(value, Mapping):
+            entries = flattened(value) if key in TABLES else value.items()
+            yield from ((f"{key}.{name}", inner) for name, inner in entries)
         else:
             yield key, value
 
 
 def short_name(factor: str) -> str:
-    return factor.rpartition(".")[2]
+    table, _, name = str(factor).partition(".")
+    return name if name and table in TABLES else factor
 
 
-def with_values(requested: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
-    """The request with a value for each factor. A bare key is a run's key, a setting or a rule."""
-    if len(BUDGET_KEYS & values.keys()) > 1:
-        raise PaclabError("vary one budget only: decisions, episodes or seconds")
-    requested = overlaid(
-        requested, {key: value for key, value in values.items() if key in RUN_KEYS}
+def label(values: Mapping[str, Any]) -> str:
+    """Values in words: `thesis-1, discount=0.9`."""
+    return ", ".join(
+        value if key == "variant" else f"{key}={spelt(value)}" for key, value in values.items()
     )
-    for factor, value in values.items():
-        if factor not in RUN_KEYS:
-            requested = overlaid(
-                requested, {_table_of(factor, requested): {short_name(factor): value}}
-            )
-    return requested
 
 
-def _table_of(factor: str, requested: Mapping[str, Any]) -> str:
-    table = factor.rpartition(".")[0]
-    if table in TABLES:
-        return table
-    if factor in ("seed", "seeds"):
-        raise PaclabError("the seed is not a factor: write `seeds = 5` at the top of the file")
-    kind = str(requested.get("agent") or requested.get("learner") or DEFAULT_LEARNER).lower()
-    if kind not in KINDS or requested.get("start") is not None:
-        # Only the agent's file can tell what settings there are; it is asked later.
-        return "rules" if factor in RULE_KEYS else "settings"
-    settings = agent_class(kind).settings_class.model_fields
-    if factor in settings:
-        return "settings"
-    if factor in RULE_KEYS:
-        return "rules"
-    raise unknown(f"{kind} setting, rule or key", factor, [*settings, *RULE_KEYS, *RUN_KEYS])
+def spelt(value: Any) -> str:
+    """A value as one would type it."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(spelt, value))}]"
+    if isinstance(value, Mapping):
+        return f"{{{label(value)}}}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, PLAIN):
+        return str(value)
+    return str(getattr(value, "__name__", None) or getattr(value, "name", value))
 
 
-class TrialMaker:
-    """Checks requests and makes trials of them, reading each agent's file once."""
-
-    def __init__(self, folder: Path) -> None:
-        """Files that a request names are looked for in `folder` first."""
-        self.folder = folder
-        self._agents: dict[tuple[Any, str | None], Agent] = {}
-
-    def trial(self, requested: Mapping[str, Any]) -> Trial:
-        """The trial for seed 0."""
-        request = TrialRequest.checked(
-            {**requested, **located({"maze": requested.get("maze")}, self.folder)}
-        )
-        trial = self._training(request) if request.agent is None else self._playing(request)
-        trial.setup.worlds  # noqa: B018 - rules that do not fit the maze are found here
-        return trial
-
-    def _training(self, request: TrialRequest) -> Trial:
-        start = None if request.start is None else self._load(request.start, request.game)
-        spec = RunSpec.of(
-            {key: getattr(request, key) for key in RunRequest.model_fields} | {"start": start}
-        )
-        packed = None if start is None else PackedAgent.of(start)
-        return Trial(spec.setup, 0, request.test_games, replace(spec, start=None), packed)
-
-    def _playing(self, request: TrialRequest) -> Trial:
-        agent = self._load(request.agent, request.game).configured(request.preset, request.settings)
-        setup = agent.setup.but(request.game, request.ghosts, request.maze, request.rules)
-        return Trial(setup, 0, request.test_games, None, PackedAgent.of(agent))
-
-    def _load(self, name: Any, game: str | None) -> Agent:
-        if not isinstance(name, str | Path | Agent):
-            raise PaclabError(f"an agent is a name or a file, not {name!r}")
-        if (name, game) not in self._agents:
-            self._agents[name, game] = load(self._beside(name), game=game)
-        return self._agents[name, game]
-
-    def source(self, name: Any) -> str:
-        """How a file in any other folder can name an agent."""
-        name = str(self._beside(name.name if isinstance(name, Agent) else name))
-        return name if name.lower() in KINDS else str(Path(name).resolve())
-
-    def _beside(self, name: Any) -> Any:
-        is_file = isinstance(name, str) and name.lower() not in KINDS
-        return self.folder / name if is_file and (self.folder / name).exists() else name
+def shown(value: Any) -> Any:
+    """A value fit for JSON: a Python object goes by its name."""
+    if isinstance(value, list | tuple):
+        return list(map(shown, value))
+    return value if isinstance(value, str | int | float | None) else spelt(value)

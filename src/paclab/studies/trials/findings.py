@@ -1,5 +1,6 @@
 """What a sweep found: each variant's figures, with their uncertainty across training seeds."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,16 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paclab.agents.learner import CURVE_POINTS
+from paclab.agents.learner import CURVE_POINTS, Metrics
 from paclab.errors import unknown
+from paclab.games.rules import Rules
+from paclab.runs.measures import MEASURES, RANKED_BY, TRIAL_FIGURES, Standing, opposed, standing
 from paclab.runs.statistics import Estimate, share_interval
-from paclab.runs.training import Metrics
+from paclab.studies.trials.outcome import Outcome
 from paclab.studies.trials.plan import Plan, Variant
-from paclab.studies.trials.trial import FIGURES, Outcome
 
-CURVE_FIGURES = ("mean_score", "max_score", "mean_ticks", "win_rate", "mean_win_ticks")
 POOLINGS = (1, 2, 4, 5, 10)
 GAMES_A_POINT = 100
+MEAN_DECIMALS = 10
+"""Equal means must tie, in whatever order their seeds were added up."""
 
 
 class Curve(NamedTuple):
@@ -52,13 +55,26 @@ class Finding:
     def estimate(self, figure: str) -> Estimate | None:
         """The mean over seeds with its 95% interval; None if no seed has the figure."""
         samples = self.samples(figure)
-        estimate = _mean(samples, figure)
+        estimate = _mean(samples, figure, self.variant.setup.rules)
         if figure != "win_rate" or estimate is None or estimate.ci95 is None:
             return estimate
         # Seeds that all lose every game agree, but prove no more than that many games can.
         games = len(samples) * self.variant.trials[0].test_games
         bounds = *estimate.ci95, *share_interval(round(estimate.value * games), games)
         return Estimate(estimate.value, (min(bounds), max(bounds)))
+
+    def mean(self, figure: str) -> float | None:
+        samples = self.samples(figure)
+        return round(sum(samples) / len(samples), MEAN_DECIMALS) if samples else None
+
+    @property
+    def standing(self) -> Standing:
+        """Sorts findings as evaluations are sorted, by their means over the seeds."""
+        return standing(self.mean)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.count("ok") == len(self.outcomes)
 
     def highest(self, figure: str) -> float | None:
         return max(self.samples(figure), default=None)
@@ -76,26 +92,28 @@ class Finding:
         return ", ".join(f"{count} {status}" for status, count in counts.items() if count)
 
     def curve(self, figure: str = "mean_score", x: str = "episodes") -> Curve:
-        """One of `CURVE_FIGURES` against "episodes", "decisions" or "progress".
+        """A figure of `Metrics` against "episodes", "decisions", "seconds" or "progress".
 
         Where games are few, each point pools several hundredths of the training.
         """
-        curves = [outcome.curve for outcome in self.outcomes if outcome.status == "ok"]
-        games = min((curve[-1].episodes for curve in curves if curve), default=0)
+        outcomes = [each for each in self.outcomes if each.status == "ok" and each.curve]
+        games = min((outcome.curve[-1].episodes for outcome in outcomes), default=0)
         width = next(
             (n for n in POOLINGS if n * games >= GAMES_A_POINT * CURVE_POINTS), POOLINGS[-1]
         )
         points = defaultdict(list)
-        for rows in curves:
-            pools = groupby(rows, lambda row: (round(row.progress * CURVE_POINTS) - 1) // width)
-            for place, members in pools:
+        for outcome in outcomes:
+            for place, members in groupby(outcome.curve, lambda row: _hundredth(row) // width):
                 pool = list(members)
                 if (value := _pooled(pool, figure)) is not None:
-                    points[place].append((getattr(pool[-1], x), value))
+                    seconds = pool[-1].progress * outcome.cpu_seconds
+                    points[place].append(
+                        (seconds if x == "seconds" else getattr(pool[-1], x), value)
+                    )
         curve = Curve([], [], [], [])
         for place in sorted(points):
             places, values = zip(*points[place], strict=True)
-            estimate = _mean(values, figure)
+            estimate = _mean(values, figure, self.variant.setup.rules)
             assert estimate is not None
             point = float(np.mean(places)), estimate.value, *estimate.bounds
             for column, number in zip(curve, point, strict=True):
@@ -125,6 +143,16 @@ class Findings:
     def yardsticks(self) -> list[Finding]:
         return [finding for finding in self.all if finding.variant.is_yardstick]
 
+    @property
+    def ranked(self) -> list[Finding]:
+        """Best first. Those with a trial that went wrong come after those without."""
+
+        def place(finding: Finding) -> tuple[bool, Standing]:
+            standing = finding.standing
+            return not finding.is_sound, opposed(standing) if self.plan.for_ghosts else standing
+
+        return sorted(self.all, key=place)
+
     def varying(self, factor: str) -> list[Finding]:
         """The findings in which a key is varied."""
         return [finding for finding in self.all if factor in finding.variant.values]
@@ -138,7 +166,10 @@ class Findings:
     def figures(self) -> list[str]:
         """The names of the figures that any trial has."""
         found = {name for row in self.all for outcome in row.outcomes for name in outcome.figures}
-        return [*(name for name in FIGURES if name in found), *sorted(found - set(FIGURES))]
+        return [
+            *(name for name in TRIAL_FIGURES if name in found),
+            *sorted(found - MEASURES.keys()),
+        ]
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -170,7 +201,23 @@ def paired_lead(first: Finding, second: Finding, figure: str) -> Estimate | None
     """The first's figure less the second's, seed for seed; None unless every seed has both."""
     ours, theirs = first.samples(figure), second.samples(figure)
     complete = len(ours) == len(theirs) == len(first.outcomes)
-    return Estimate.of_mean(np.subtract(ours, theirs)) if complete else None
+    lead = Estimate.of_mean(np.subtract(ours, theirs)) if complete else None
+    if lead is None or figure not in MEASURES:
+        return lead
+    least, most = MEASURES[figure].limits(first.variant.setup.rules)
+    other_least, other_most = MEASURES[figure].limits(second.variant.setup.rules)
+    return lead.within(least - other_most, most - other_least)
+
+
+def deciding_figure(findings: Sequence[Finding]) -> str:
+    """The first figure of the ranking in which the findings differ; else its last."""
+    differing = (name for name in RANKED_BY if len({row.mean(name) for row in findings}) > 1)
+    return next(differing, RANKED_BY[-1])
+
+
+def _hundredth(row: Metrics) -> int:
+    """The hundredth of the budget in which a row ends, from 0."""
+    return math.ceil(round(row.progress * CURVE_POINTS, MEAN_DECIMALS)) - 1
 
 
 def _pooled(rows: Sequence[Metrics], figure: str) -> float | None:
@@ -183,12 +230,9 @@ def _pooled(rows: Sequence[Metrics], figure: str) -> float | None:
     return float(np.average(values, weights=weights))
 
 
-def _mean(values: Sequence[float], figure: str) -> Estimate | None:
+def _mean(values: Sequence[float], figure: str, rules: Rules) -> Estimate | None:
     """The mean, with its interval cut to what the figure can be."""
     estimate = Estimate.of_mean(values)
-    if estimate is None or estimate.ci95 is None or figure not in (*FIGURES, *CURVE_FIGURES):
+    if estimate is None or figure not in MEASURES:
         return estimate
-    low, high = estimate.ci95
-    return Estimate(
-        estimate.value, (max(low, 0.0), min(high, 1.0) if figure == "win_rate" else high)
-    )
+    return estimate.within(*MEASURES[figure].limits(rules))

@@ -4,24 +4,19 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
 
+from paclab.agents.loading import BUILT_IN
 from paclab.errors import PaclabError
 from paclab.files import blaming
 from paclab.games.setup import Setup
-from paclab.mazes.builtin import MAZE_NAMES
+from paclab.runs.sides import team_settings
 from paclab.runs.spec import overlaid
-from paclab.studies.trials.factors import (
-    TrialMaker,
-    TrialRequest,
-    flattened,
-    short_name,
-    with_values,
-)
+from paclab.studies.trials.factors import TrialRequest, flattened, label, short_name, shown, spelt
+from paclab.studies.trials.maker import TrialMaker
 from paclab.studies.trials.study_file import (
     MAX_TRIALS,
     Source,
@@ -41,7 +36,7 @@ class SweepFile(StudyFile):
     """Lists of values, each tried while the other keys stay as they are."""
     variants: dict[str, dict[str, Any]] = Field({})
     """Named requests, each laid over the file's own."""
-    yardsticks: list[str] = Field([])
+    yardsticks: list[Any] = Field([])
     """Agents that play the same test games without training."""
     keep_agents: bool = False
 
@@ -62,6 +57,10 @@ class Variant:
     def setup(self) -> Setup:
         return self.trials[0].setup
 
+    @property
+    def test(self) -> str:
+        return self.trials[0].test
+
     def label_without(self, factor: str) -> str:
         """Its other values in words: the line that it lies on in a plot against this key."""
         return label({key: value for key, value in self.values.items() if key != factor})
@@ -75,6 +74,8 @@ class Plan:
     description: str
     seeds: list[int]
     variants: list[Variant]
+    for_ghosts: bool = False
+    """Whether only a ghost team's settings are varied, so that the worst for Pac-Man is best."""
 
     @staticmethod
     def read(source: Source, **changes: Any) -> "Plan":
@@ -83,70 +84,73 @@ class Plan:
         with blaming(path):
             file = SweepFile.checked(overlaid(keys, changes))
             check_role(file)
-            variants = _variants(file, trial_request(keys), trial_request(changes), path.parent)
+            if all(keys[key] in ({}, [], None) for key in keys.keys() - {"title", "description"}):
+                raise PaclabError(
+                    "there is nothing to sweep: name a `learner` or an `agent`, and list values "
+                    "in a table [grid], such as discount = [0.9, 0.99]"
+                )
+            maker = TrialMaker(path.parent)
+            variants, for_ghosts = _variants(
+                file, trial_request(keys), trial_request(changes), maker
+            )
+            variants += _yardsticks(file, variants, maker)
             title = file.title or path.stem
-            return Plan(path.stem, title, file.description, file.seed_list(), variants)
+            return Plan(path.stem, title, file.description, file.seed_list(), variants, for_ghosts)
 
     @property
     def trials(self) -> list[Trial]:
         return [trial for variant in self.variants for trial in variant.trials]
 
 
-def label(values: Mapping[str, Any]) -> str:
-    """Values in words: `thesis-1, discount=0.9`."""
-    return ", ".join(
-        value if key == "variant" else f"{key}={spelt(value)}" for key, value in values.items()
-    )
-
-
-def spelt(value: Any) -> str:
-    """A value as one would type it."""
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(spelt, value))}]"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _variants(
-    file: SweepFile, base: dict[str, Any], changes: dict[str, Any], folder: Path
-) -> list[Variant]:
+    file: SweepFile, base: dict[str, Any], changes: dict[str, Any], maker: TrialMaker
+) -> tuple[list[Variant], bool]:
+    """The variants, and whether they differ only in the settings of a team."""
     grid, singles = _lists("grid", file.grid), _lists("one_at_a_time", file.one_at_a_time)
-    seeds, maker = file.seed_list(), TrialMaker(folder)
+    seeds = file.seed_list()
     check_factors([*grid, *singles], [key for key in changes if changes[key] is not None])
     count = math.prod(map(len, grid.values())) * max(sum(map(len, singles.values())), 1)
     _check_size(count * max(len(file.variants), 1) * len(seeds))
 
-    def seeded(trial: Trial) -> list[Trial]:
-        keep = file.keep_agents and trial.spec is not None
-        return [replace(trial, seed=seed, keep_agent=keep) for seed in seeds]
-
-    variants = []
+    variants, of_team = [], []
     for name, requested in _named(file.variants, base):
         for factor, chosen in _choices(grid, singles):
             values = {} if name is None else {"variant": name}
-            values |= {short_name(key): value for key, value in chosen.items()}
+            values |= {short_name(key): shown(value) for key, value in chosen.items()}
             with blaming(label(values)) if values else nullcontext():
-                trial = maker.trial(overlaid(with_values(requested, chosen), changes))
-            variants.append(Variant(label(values) or _player(trial), values, seeded(trial), factor))
+                request = overlaid(maker.with_values(requested, chosen), changes)
+                trial = maker.trial(request)
+                of_team += [name is None and maker.is_of_team(key, request) for key in chosen]
+            trials = [trial.seeded(seed, file.keep_agents) for seed in seeds]
+            variants.append(
+                Variant(label(values) or _player(trial, request), values, trials, factor)
+            )
+    return variants, bool(of_team) and all(of_team)
 
-    tests = _tests(variants)
-    _check_size((len(variants) + len(file.yardsticks) * len(tests)) * len(seeds))
-    for agent, (setup, games) in itertools.product(dict.fromkeys(file.yardsticks), tests):
+
+def _yardsticks(file: SweepFile, variants: Sequence[Variant], maker: TrialMaker) -> list[Variant]:
+    tests = {row.test: row.trials[0] for row in variants}
+    seeds, agents = file.seed_list(), {spelt(agent): agent for agent in file.yardsticks}
+    _check_size((len(variants) + len(agents) * len(tests)) * len(seeds))
+    labels = _labels(list(tests.values())) if agents else {}
+    yardsticks = []
+    for (name, agent), test in itertools.product(agents.items(), tests):
         with blaming("yardsticks"):
-            trial = maker.trial({"agent": agent, "game": setup.game, "test_games": games})
-        name = agent if len(tests) == 1 else f"{agent}, {tests[setup, games]}"
-        variants.append(Variant(name, {}, seeded(replace(trial, setup=setup)), is_yardstick=True))
-    return variants
+            trials = list(map(maker.yardstick(agent, tests[test]).seeded, seeds))
+        title = name if len(tests) == 1 else f"{name}, {labels[test]}"
+        yardsticks.append(Variant(title, {}, trials, is_yardstick=True))
+    return yardsticks
 
 
-def _tests(variants: Sequence[Variant]) -> dict[tuple[Setup, int], str]:
-    """Each setup and number of games in which variants are tested, with what tells it apart."""
-    tests = dict.fromkeys((row.setup, row.trials[0].test_games) for row in variants)
-    drawings = list(dict.fromkeys(s.maze for s, _ in tests if s.maze not in (None, *MAZE_NAMES)))
+def _labels(trials: Sequence[Trial]) -> dict[str, str]:
+    """For the `test` of each trial, what tells it from the others."""
+    tests = [(trial.setup, trial.test_games) for trial in trials]
+    drawings = list(dict.fromkeys(s.maze for s, _ in tests if "\n" in (s.maze or "")))
     details: list[dict[str, Any]] = []
     for setup, games in tests:
         maze = f"drawing {drawings.index(setup.maze) + 1}" if setup.maze in drawings else setup.maze
         detail = {"game": setup.game, "ghosts": setup.ghosts, "maze": maze, "test_games": games}
-        details.append(detail | setup.rules.as_dict())
+        details.append(detail | setup.rules.as_dict() | team_settings(setup))
     # Between two games nearly everything differs, so there the game's name is enough.
     by_game = {detail["game"]: detail for detail in details}
     telling = ["game"] * (len(by_game) > 1) + [
@@ -156,13 +160,14 @@ def _tests(variants: Sequence[Variant]) -> dict[tuple[Setup, int], str]:
         if detail.get(key) != by_game[detail["game"]].get(key)
     ]
     return {
-        test: label({key: detail[key] for key in telling if detail.get(key) is not None}) or "usual"
-        for test, detail in zip(tests, details, strict=True)
+        trial.test: label({key: detail[key] for key in telling if detail.get(key) is not None})
+        or "usual"
+        for trial, detail in zip(trials, details, strict=True)
     }
 
 
-def _player(trial: Trial) -> str:
-    return trial.spec.learner if trial.spec else trial.identity["agent"]["kind"]
+def _player(trial: Trial, request: Mapping[str, Any]) -> str:
+    return trial.spec.learner if trial.spec else spelt(request["agent"]).removeprefix(BUILT_IN)
 
 
 def _named(
@@ -176,7 +181,7 @@ def _named(
             if "seed" in requested:
                 raise PaclabError("all variants have the same seeds: set them at the top")
         # The file's own settings are for its own learner or agent.
-        replaced = {"agent": ("settings", "preset"), "learner": ("agent",)}
+        replaced = {"agent": ("settings", "preset", "reward"), "learner": ("agent",)}
         foreign = {key for wanted, keys in replaced.items() if wanted in requested for key in keys}
         if "agent" in base:
             foreign -= {"settings", "preset"}
@@ -202,7 +207,7 @@ def _lists(section: str, factors: Mapping[str, Any]) -> dict[str, list[Any]]:
             raise PaclabError(f"{section}.{key} = {values!r:.80}: should be a list of values")
         _check_size(len(values))
         if len(set(map(spelt, values))) < len(values):
-            raise PaclabError(f"{section}.{key} lists a value twice")
+            raise PaclabError(f"{section}.{key} lists a value twice, or two of one name")
         lists[key] = list(values)
     return lists
 

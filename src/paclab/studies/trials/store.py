@@ -1,17 +1,21 @@
 """A study's folder, in which each finished trial is a file named after its settings."""
 
-import hashlib
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from paclab.errors import PaclabError
-from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_text
+from paclab.files import MEGABYTE, PathLike, blaming, read_text, write_bytes, write_text
+from paclab.outputs import output_folder
 from paclab.runs.claims import holds_files, locked, remove_drafts
 from paclab.runs.interrupts import advising
-from paclab.studies.trials.trial import KEY_DIGITS, Outcome, Product, Trial
+from paclab.studies.identity import digest_of
+from paclab.studies.trials.outcome import Outcome
+from paclab.studies.trials.task import Product
+from paclab.studies.trials.trial import Trial
 from paclab.version import __version__
 
 FORMAT_VERSION = 1
@@ -44,13 +48,13 @@ class TrialStore:
         if not path.exists():
             return None
         outcome = read_outcome(path)
-        lacks_agent = trial.keep_agent and not self.agent_file(trial).exists()
+        lacks_agent = trial.task.keep_agent and not self.agent_file(trial).exists()
         again = outcome.status == "failed" or (outcome.status == "ok" and lacks_agent)
         return None if again else outcome
 
     def add(self, trial: Trial, product: Product) -> None:
         if product.agent is not None:
-            product.agent.open().save(self.agent_file(trial))
+            write_bytes(self.agent_file(trial), product.agent)
         stored = {
             "format": "trial",
             "format_version": FORMAT_VERSION,
@@ -59,20 +63,22 @@ class TrialStore:
         }
         write_text(self._file(trial), json.dumps(stored) + "\n")
 
-    def make_room(self, trials: Iterable[Trial], files: Sequence[str]) -> None:
-        """Ready the folder for a report's files. A report on other trials is moved to `earlier`."""
-        keys = "".join(sorted({trial.key for trial in trials}))
-        digest = hashlib.sha256(keys.encode()).hexdigest()[:KEY_DIGITS]
+    @contextmanager
+    def reporting(self, trials: Iterable[Trial], overwrite: bool) -> Iterator[Path]:
+        """Where to write a report on these trials. One on others is first copied to `earlier`."""
+        digest = digest_of("".join(sorted({trial.key for trial in trials})).encode())
         listing = self.trials / "report.txt"  # the digest, and then the report's files
         before = read_text(listing, "list of files").splitlines() if listing.exists() else [digest]
+        files = [path for path in self.folder.iterdir() if path.name in before and path.is_file()]
         if before[:1] != [digest]:
             shelves = (self.folder / "earlier" / str(number) for number in itertools.count(1))
             shelf = next(path for path in shelves if not path.exists())
             shelf.mkdir(parents=True)
-            for path in list(self.folder.iterdir()):
-                if path.name in before:
-                    path.rename(shelf / path.name)
-        write_text(listing, "\n".join([digest, *files]))
+            for path in files:
+                shutil.copy2(path, shelf)
+        with output_folder(self.folder, overwrite, [path.name for path in files]) as draft:
+            yield draft
+            write_text(listing, "\n".join([digest, *sorted(path.name for path in draft.iterdir())]))
 
     def _file(self, trial: Trial) -> Path:
         return self.trials / f"{trial.key}.json"

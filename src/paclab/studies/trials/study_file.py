@@ -50,6 +50,8 @@ def trial_request(keys: Mapping[str, Any]) -> dict[str, Any]:
 def check_role(request: TrialRequest) -> None:
     if request.agent is not None and (request.learner is not None or request.start is not None):
         raise PaclabError("an `agent` only plays. To train it further, name it as `start` instead")
+    if request.agent is not None and request.reward is not None:
+        raise PaclabError("an `agent` only plays, so a `reward` changes nothing: leave it out")
 
 
 def check_factors(factors: Sequence[str], fixed: Container[str] = ()) -> None:

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from paclab.errors import PaclabError
 from paclab.files import PathLike, write_text
 from paclab.runs.folder import RUNS
 from paclab.runs.statistics import Estimate
 from paclab.studies.report import PAGE, Report
-from paclab.studies.sweep.tidy import TIDY_FILES, write_tidy
-from paclab.studies.trials.factors import short_name, with_values
+from paclab.studies.sweep.tidy import write_tidy
+from paclab.studies.trials.cluster import Scheduler
+from paclab.studies.trials.factors import short_name, shown
 from paclab.studies.trials.findings import Findings, paired_lead
 from paclab.studies.trials.plan import Plan
 from paclab.studies.trials.runner import open_runner
 from paclab.studies.trials.study_file import Source
-from paclab.studies.tune.report import BEST_FILE, STARTING, TUNED, tune_report
-from paclab.studies.tune.space import Candidate, Space, import_optuna, search
+from paclab.studies.tune.report import STARTING, TUNED, tune_report
+from paclab.studies.tune.search import import_optuna, search
+from paclab.studies.tune.space import WORST, Candidate, Space
+from paclab.studies.tune.winnings import BEST_FILE, Winnings
 from paclab.version import __version__
 from paclab.view.progress import show_progress
 
@@ -30,11 +31,13 @@ class Tuning:
 
     folder: Path
     objective: str
+    """The figure that decided the search: that of the file, or else one of the ranking's."""
     winner: Candidate
     candidates: list[Candidate]
     final: Findings
     """The variants "tuned" and "starting settings", on seeds that the search never saw."""
     report: Report
+    winnings: Winnings
     trials_run: int
     trials_found: int
 
@@ -66,12 +69,17 @@ class Tuning:
             "report": str(self.folder / PAGE),
             "config": str(self.config),
             "objective": self.objective,
-            "best": self.best,
+            "command": self.winnings.command,
+            "best": {key: shown(value) for key, value in self.best.items()},
             "score_in_search": self.winner.objective,
             "fresh_seeds": self.final.plan.seeds,
             **Estimate.spread_out(estimates),
             "candidates": [
-                {"values": each.values, "objective": each.objective, "status": each.status}
+                {
+                    "values": {key: shown(value) for key, value in each.values.items()},
+                    "objective": each.objective,
+                    "status": each.status,
+                }
                 for each in self.candidates
             ],
             "trials_run": self.trials_run,
@@ -80,11 +88,8 @@ class Tuning:
         }
 
     def __repr__(self) -> str:
-        trial = self.final.plan.trials[0]
-        use = f"paclab train --config {self.config}"
-        if trial.spec is None:
-            use = f"paclab eval {self.config} --game {trial.setup.game}"
-        return f"{self.report}\n\nReport: {self.folder / PAGE}\nUse the winner with: {use}"
+        use = f"{self.winnings.introduction}\n{self.winnings.command}"
+        return f"{self.report}\n\nReport: {self.folder / PAGE}\n{use}"
 
 
 def tune(
@@ -92,18 +97,21 @@ def tune(
     *,
     out: PathLike | None = None,
     trials: int | None = None,
+    sampler: str | None = None,
     seeds: int | Sequence[int] | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: bool = True,
 ) -> Tuning:
     """Search ranges of settings with Optuna, and score the winner again on fresh seeds.
 
     `file` is a TOML file, or its keys as a dictionary. `trials` is the number of candidates; a
-    second run with more goes on from the first. The other keywords are `sweep`'s.
+    second run with more goes on from the first. `sampler` is "tpe", "genetic" or "cma". The other
+    keywords are `sweep`'s.
     """
     import_optuna()
-    space = Space.read(file, trials=trials, seeds=seeds)
+    space = Space.read(file, trials=trials, sampler=sampler, seeds=seeds)
     folder = RUNS / space.name if out is None else Path(out)
     with open_runner(folder, jobs, scheduler) as runner:
         with show_progress("Searching", progress) as show:
@@ -117,41 +125,24 @@ def tune(
 
         tried = [candidate.finding for candidate in candidates if candidate.finding is not None]
         searched = Plan(space.name, space.name, "", space.seeds, [each.variant for each in tried])
-        config = _config(space, winner)
-        report = tune_report(space, candidates, winner, final, config)
-        files = [*report.files, *TIDY_FILES, BEST_FILE]
-        runner.store.make_room(searched.trials + plan.trials, files)
-        write_text(folder / BEST_FILE, config)
-        write_tidy(folder, {"search": Findings(searched, tried), "fresh seeds": final})
-        report.write(folder)
-    counts = runner.trials_run, runner.trials_found
-    return Tuning(folder, space.objective, winner, candidates, final, report, *counts)
+        winnings = Winnings.of(final[TUNED], len(candidates), folder)
+        report = tune_report(space, candidates, winner, final, winnings)
+        with runner.store.reporting(searched.trials + plan.trials, overwrite) as draft:
+            for name, text in winnings.files.items():
+                write_text(draft / name, text)
+            write_tidy(draft, {"search": Findings(searched, tried), "fresh seeds": final})
+            report.write_files(draft)
+    objective, counts = space.deciding_figure(candidates), (runner.trials_run, runner.trials_found)
+    return Tuning(folder, objective, winner, candidates, final, report, winnings, *counts)
 
 
 def _winner(space: Space, candidates: list[Candidate]) -> Candidate:
-    winner = max(candidates, key=space.merit)
-    if winner.objective is None:
+    winner = min(candidates, key=space.standing)
+    if space.standing(winner) == WORST:
         outcomes = [] if winner.finding is None else winner.finding.outcomes
         causes = [outcome.message for outcome in outcomes if outcome.message]
         raise PaclabError(
-            f"no candidate has a {space.objective} with every seed; change the ranges, the budget "
-            f"or the objective. The first one: {': '.join([winner.status, *causes[:1]])}"
+            f"no candidate has a {space.objective or 'result'} with every seed; change the ranges, "
+            f"the budget or the objective. The first one: {': '.join([winner.status, *causes[:1]])}"
         )
     return winner
-
-
-def _config(space: Space, winner: Candidate) -> str:
-    """The winner as a file for `train --config`; for an agent that only plays, for `eval`."""
-    assert winner.finding is not None
-    requested, trial = with_values(space.requested, winner.values), winner.finding.variant.trials[0]
-    keys = {
-        key: space.maker.source(requested[key]) for key in ("agent", "start") if requested.get(key)
-    }
-    if requested.get("preset"):
-        keys["preset"] = requested["preset"]
-    if trial.spec is None:
-        keys["settings"] = trial.identity["agent"]["settings"]
-    else:
-        keys |= {key: value for key, value in trial.spec.as_dict().items() if key != "seed"}
-    title = f"# The best of {space.file.trials} candidates that paclab {__version__} tried.\n"
-    return title + tomli_w.dumps(keys, multiline_strings=True)
