@@ -4,8 +4,8 @@ from pathlib import Path
 
 from paclab.studies import paper
 from paclab.studies.trials.findings import Findings
+from paclab.studies.trials.outcome import Outcome
 from paclab.studies.trials.plan import Plan
-from paclab.studies.trials.trial import Outcome
 
 
 def test_the_plan_has_the_papers_values_and_sizes():

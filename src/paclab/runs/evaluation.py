@@ -26,7 +26,6 @@ BLOCKS_PER_JOB = 64
 SLICE_SECONDS = 0.02
 """Compiled code cannot hear Ctrl-C, so it is asked for about this much work at a time."""
 MAX_SLICE_TICKS = 2**20
-REPORT_SECONDS = 0.1
 
 OnProgress = Callable[[float], None]
 """Told the share of the work that is done."""

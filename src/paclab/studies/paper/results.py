@@ -8,8 +8,8 @@ from paclab.studies.measures import WHOLE, column
 from paclab.studies.paper.published import CITATION, HUMAN_RECORD_SECONDS, RESULTS, Result, seconds
 from paclab.studies.report import Block, Column, Heading, Plot, Report, Table, Text
 from paclab.studies.sweep.report import method, problems
+from paclab.studies.trials.factors import spelt
 from paclab.studies.trials.findings import Finding, Findings
-from paclab.studies.trials.plan import spelt
 
 TYPICAL = ("win_rate", "median_win_ticks", "mean_score")
 """What the paper leaves out: how a network usually plays."""
