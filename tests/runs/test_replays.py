@@ -116,7 +116,7 @@ def test_an_edited_replay_is_saved_anew_and_says_so(cli):
     found = json.loads(cli("verify", "new.json", "--json").stdout)
     # Three pills lie to the left of the start, and he then faces a wall.
     assert (found["score"], found["ticks"], found["aids"]) == (30, 10, ["input editing"])
-    assert "--overwrite" in cli("watch", "game.json", "--out", "new.json", status=2).stderr
+    assert "--overwrite" in cli("watch", "random", "--out", "new.json", status=2).stderr
 
 
 @pytest.mark.parametrize(
