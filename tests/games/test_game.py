@@ -119,7 +119,7 @@ def test_level_times_are_the_originals():
     rules = Setup.of("mspacman").worlds[0]["mspacman"]
     edible = [200, 179, 161, 145, 131, 118, 106, 95, 86, 77, 69, 62, 56, 50, 45, 41]
     last_ghost = [100, 89, 80, 72, 65, 59, 53, 47, 43, 38, 34, 31, 28, 25, 22, 20]
-    assert rules["edible_times"][1:17].tolist() == edible
+    assert Setup.of("mspacman").worlds[0]["power_times"][1:17].tolist() == edible
     assert rules["lair_times"][1:17, 3].tolist() == last_ghost
 
 

@@ -67,9 +67,7 @@ class Mixture:
         base = (base or Setup.of(game)).but(game)
         teams = _listed("ghosts", base.team if ghosts is None else ghosts)
         mazes = _listed("maze", base.maze if maze is None else maze)
-        if isinstance(rules, Mapping | None):
-            rules = {**base.changed_rules, **(rules or {})}
-        return _combined(base.game, teams, mazes, rules, seed, stored=False)
+        return _combined(base.game, teams, mazes, base.rules_with(rules), seed, stored=False)
 
     @staticmethod
     def from_dict(stored: Any, seed: int = 0) -> "Mixture":

@@ -29,10 +29,11 @@ def as_requests(setup: Setup, answer: Any) -> bytes:
         answer = _as_list(setup, answer)
     if len(answer) > MAX_GHOSTS:
         raise PaclabError(f"expected a direction or None for each ghost, not {len(answer)} answers")
-    usual = [_USUAL.get(it) if type(it) in _USUAL_TYPES else None for it in answer]
-    if None in usual:
-        usual = [_request(setup, it) for it in answer]
-    return bytes(usual) + _NOTHING[len(usual) :]
+    requests = [
+        _USUAL[it] if type(it) in _USUAL_TYPES and it in _USUAL else _request(setup, it)
+        for it in answer
+    ]
+    return bytes(requests) + _NOTHING[len(requests) :]
 
 
 def moves_asked(states: np.ndarray) -> bytes:

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -85,6 +85,10 @@ class Rules(Settings):
     def suited(self, mazes: Sequence[Maze]) -> dict[str, Any]:
         """The defaults that depend on the mazes or on other rules, such as the clock."""
         return {}
+
+    def reset_by(self, changes: Mapping[str, Any]) -> Collection[str]:
+        """The rules that go back to their defaults when these changes are made."""
+        return ()
 
     def check_team(self, name: str) -> None:
         """Refuse a built-in team that these rules do not have."""

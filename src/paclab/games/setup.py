@@ -79,7 +79,8 @@ class Setup:
             return cast(Setup, EnvSetup.from_dict(stored))
         if not isinstance(stored, dict) or not stored.keys() <= SetupOptions.__optional_keys__:
             raise PaclabError("expected a table of game, ghosts, maze and rules")
-        return _checked(*map(stored.get, ("game", "ghosts", "maze", "rules")), stored=True)
+        game, ghosts, maze, rules = map(stored.get, ("game", "ghosts", "maze", "rules"))
+        return _checked(game, ghosts, maze, rules, stored=True)
 
     def as_dict(self) -> dict[str, Any]:
         maze = {} if self.maze is None else {"maze": str(self.maze)}
@@ -102,9 +103,17 @@ class Setup:
             team = find_team(self.game, ghosts)
             self.rules.check_team(team.name)
             return Setup(self.game, team, self.maze, self.rules)
-        if isinstance(rules, Mapping | None):
-            rules = {**self.changed_rules, **(rules or {})}
-        return Setup.of(self.game, ghosts, self.maze if maze is None else maze, rules)
+        maze = self.maze if maze is None else maze
+        return Setup.of(self.game, ghosts, maze, self.rules_with(rules))
+
+    def rules_with(self, changes: Mapping[str, Any] | None) -> Any:
+        """The rules that were set here, and these over them. Defaults are left to be found anew."""
+        if changes is None or not isinstance(changes, Mapping):
+            return self.changed_rules if changes is None else changes
+        dropped = self.rules.reset_by(changes)
+        return {key: it for key, it in self.changed_rules.items() if key not in dropped} | {
+            **changes
+        }
 
     @property
     def ghosts(self) -> str:
@@ -156,6 +165,8 @@ def _checked(game: Any, ghosts: Any, maze: Any, rules: Any, stored: bool) -> Set
     game = pick("game", DEFAULT_GAME if game is None else game, GAMES)
     if maze is not None and not GAMES[game].takes_other_mazes:
         raise PaclabError(f"{game} has only its own mazes, so it takes no other")
+    if isinstance(rules, Mapping):
+        _refuse_other_games_rules(game, rules)
     setup = Setup(
         game=game,
         team=find_team(game, ghosts, stored=stored),
@@ -164,6 +175,13 @@ def _checked(game: Any, ghosts: Any, maze: Any, rules: Any, stored: bool) -> Set
     )
     setup.rules.check_team(setup.ghosts)
     return setup
+
+
+def _refuse_other_games_rules(game: str, rules: Mapping[str, Any]) -> None:
+    for key in rules.keys() - GAMES[game].model_fields.keys():
+        for other in GAMES:
+            if key in GAMES[other].model_fields:
+                raise PaclabError(f"{key!r} is a rule of {other}, but the game is {game}")
 
 
 _building = threading.RLock()

@@ -1,6 +1,6 @@
 """Ms. Pac-Man's rule settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -86,6 +86,10 @@ class MsPacmanRules(Rules):
         usual, tour = EDITIONS[self.edition], max(maze.tour_length for maze in mazes)
         return usual | {"level_limit": suited_clock(usual["level_limit"], tour)}
 
+    def reset_by(self, changes: Mapping[str, Any]) -> Collection[str]:
+        is_another = str(changes.get("edition", self.edition)) != str(self.edition)
+        return EDITIONS[self.edition].keys() if is_another else ()
+
     def check_team(self, name: str) -> None:
         if name == "arcade" and self.edition == COMPETITION:
             raise PaclabError("the 2012 edition has no `arcade` team: choose another with --ghosts")
@@ -104,9 +108,8 @@ class MsPacmanRules(Rules):
         world["lives"] = self.lives
         world["tick_limit"] = self.tick_limit or MAX_TICKS
         rules = world["mspacman"]
-        for name in ("level_limit", "extra_life_score", "timeout_award", "reversal_chance"):
+        for name in ("extra_life_score", "timeout_award", "reversal_chance"):
             rules[name] = getattr(self, name)
-        rules["levels"] = self.levels or LAST_LEVEL
         rules["is_2012"] = self.edition == COMPETITION
         if rules["is_2012"]:
             world["level_cycle"] = COMPETITION_LEVEL_CYCLE
@@ -117,7 +120,7 @@ class MsPacmanRules(Rules):
         scales = np.cumprod([1.0] + [factor] * (world["level_cycle"] - 1))
         scales = np.resize(scales, MAX_LEVELS)
         lair_times = self.lair_time + self.lair_interval * np.arange(MAX_GHOSTS)
-        rules["edible_times"][1:] = self.edible_time * scales
+        world["power_times"][1:] = self.edible_time * scales
         rules["lair_times"][1:] = np.maximum(np.outer(scales, lair_times), 1)
         _write_zones(world)
 
@@ -125,8 +128,8 @@ class MsPacmanRules(Rules):
         world["edible_pace"] = 1 - 1 / self.edible_rest if self.edible_rest else 1
         world["contact_distance"] = CONTACT_DISTANCE
         world["score_scale"], world["most_lives"] = self.extra_life_score, self.lives + 1
-        world["levels"], world["level_limit"] = rules["levels"], self.level_limit
-        world["power_times"] = rules["edible_times"]
+        world["levels"], world["level_limit"] = self.levels or LAST_LEVEL, self.level_limit
+        rules["edible_times"] = world["power_times"]
         world["longest_away"] = rules["lair_times"][:, : world["ghost_count"]].max(initial=0)
 
 

@@ -90,16 +90,10 @@ class SpeedrunRules(Rules):
         lair = world["mazes"][0]["lair"]
         world["x"][lair] = world["y"][lair] = -TILE
         rules = world["speedrun"]
-        for name in (
-            "pacman_speed",
-            "ghost_speed",
-            "power_time",
-            "revival_time",
-            "release_interval",
-        ):
+        for name in ("pacman_speed", "ghost_speed", "power_time", "revival_time"):
             rules[name] = getattr(self, name)
         rules["scared_speed"] = np.float32(self.ghost_speed) * np.float32(self.scared_factor)
-        rules["goal"] = self._goal(graphs[0].maze, int(world["ghost_count"]))
+        world["goal"] = self._goal(graphs[0].maze, int(world["ghost_count"]))
 
         means = np.array([[self.chase_time], [self.scatter_time]])
         rules["durations"] = np.maximum(means + self.mode_spread * _normal_quantiles(), 1)
@@ -110,7 +104,7 @@ class SpeedrunRules(Rules):
         world["ghost_pace"] = TILE * rules["ghost_speed"]
         world["edible_pace"] = TILE * rules["scared_speed"]
         world["ghosts_turn_back"] = world["walls_stop"] = True
-        world["goal"], world["score_scale"] = rules["goal"], rules["goal"] or USUAL_GOAL
+        world["score_scale"] = world["goal"] or USUAL_GOAL
         world["most_lives"], world["levels"] = self.lives, 1
         world["release_interval"], world["longest_away"] = self.release_interval, self.revival_time
         world["power_times"] = self.power_time

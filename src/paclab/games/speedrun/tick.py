@@ -158,7 +158,7 @@ def _move_ghosts(world: Record, state: Record) -> bool:
     """False if one of them killed Pac-Man."""
     rules = world.speedrun
     for number in range(world.ghost_count):
-        if state.level_tick < rules.release_interval * number:
+        if state.level_tick < world.release_interval * number:
             break
         ghost = state.ghosts[number]
         if ghost.away:
