@@ -114,12 +114,10 @@ def _write_progress(vector: np.ndarray, world: Record, state: Record) -> None:
     for number in range(world.ghost_count):
         timer = max(timer, state.ghosts[number].edible)
         scared += state.ghosts[number].edible > 0
-    is_race = world.game == SPEEDRUN
-    power_time = world.speedrun.power_time if is_race else world.mspacman.edible_times[1]
     power_pills = maze.power_pill_count
     vector[POWER_PILLS_EATEN] = _share(power_pills - state.power_pills_left, power_pills)
     vector[PILLS_EATEN] = _share(maze.pill_count - state.pills_left, maze.pill_count)
-    vector[POWER_TIME] = _share(timer, power_time)
+    vector[POWER_TIME] = _share(timer, world.power_times[1])
     vector[SCARED_GHOSTS] = _share(scared, world.ghost_count)
 
 
