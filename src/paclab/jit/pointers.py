@@ -46,7 +46,7 @@ class Signature:
     def address(self, function: Any) -> int:
         """Of a `compiled` function, which is compiled or loaded now."""
         function.compile(self._result(*self._arguments))
-        return _address(function, self._arguments)
+        return function_address(function, self._arguments)
 
     def callback(self, function: Callable[..., Any]) -> "Callback":
         """A Python function that compiled code can call. A record arrives as an array of one."""
@@ -141,7 +141,8 @@ def _caller(result: Any, arguments: tuple[Any, ...]) -> Any:
     return call
 
 
-def _address(function: Any, arguments: tuple[Any, ...]) -> int:
+def function_address(function: Any, arguments: tuple[Any, ...]) -> int:
+    """Of a compiled function, for Numba types that it is compiled for."""
     code = function.overloads[arguments]
     return code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
 
@@ -174,3 +175,6 @@ def _raise_pending() -> None:
 @functools.cache
 def _failure() -> int:
     return Signature(None).address(_raise_pending)
+
+
+_address = function_address
