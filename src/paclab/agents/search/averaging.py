@@ -1,16 +1,18 @@
-"""Values of moves against ghosts that draw lots: the mean of the guide's play in many futures."""
+"""Values that are means over many futures, for the choices on which one future misleads."""
 
 import numpy as np
 
 from paclab.agents.dqn.rewards import rewarded_move
 from paclab.agents.dqn.values import action_values
+from paclab.agents.search.beam import LOSS, Beam, begin, best_value, deepen
 from paclab.agents.search.guide import Guide
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE, distance, has_pill
+from paclab.games.facts import power_time
 from paclab.games.records import DICE, STATE, record
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import stack_record
-from paclab.mazes.directions import DIRECTIONS
+from paclab.mazes.directions import DIRECTIONS, NONE
 from paclab.mazes.maze import TILE
 
 _new_rollout = stack_record(record(dice=DICE, states=(STATE, (1,)), values=("f4", (DIRECTIONS,))))
@@ -38,7 +40,7 @@ def mean_values(
     bits: np.uint64,
     values: np.ndarray,
 ) -> None:
-    """Write each open direction's value. All are tried in the same futures."""
+    """Write the value of each open direction, with the guide playing on. All are tried in the same futures."""
     rollout, exits = _new_rollout(), world.exits[state.pacman.node]
     future = rollout.states[0]
     for n in range(SIZE[exits]):
@@ -56,3 +58,28 @@ def mean_values(
             if weight:
                 total += weight * rollout.values[action]
         values[MEMBER[exits, n]] = total / futures
+
+
+@compiled
+def mean_chain_value(
+    beam: Beam,
+    guide: Guide,
+    tactics: Record,
+    world: Record,
+    state: Record,
+    action: int,
+    dice: Record,
+) -> float:
+    """The value of eating a power pill now, with a narrow search to chase the ghosts."""
+    futures, total = _new_rollout().states, 0.0
+    depth = min(int(power_time(world, state) * world.pace / TILE) + 2, len(beam.links))
+    for _ in range(tactics.chain_futures):
+        engine.imagine(futures, 0, state, dice)
+        begin(beam, tactics.heuristic, world, futures[0], 1 << action)
+        for _ in range(depth):
+            if not deepen(beam, guide, world, tactics.chain_width, NONE):
+                break
+        search = beam.searches[0]
+        if search.count or search.end != LOSS:
+            total += best_value(beam)[0] - search.power_pill_worth * state.power_pills_left
+    return total / tactics.chain_futures

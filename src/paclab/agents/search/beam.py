@@ -34,6 +34,7 @@ NO_END, LOSS, LEVEL_END, WIN = range(4)
 SEARCH = record(
     heuristic=HEURISTIC,
     root=STATE,
+    first_moves="i4",  # the set of directions in which a line may start
     power_pill_worth="f4",
     depth="i4",  # moves in each line of the newest layer
     count="i4",  # lines in it
@@ -80,10 +81,10 @@ def new_beam(moves: int, depth: int) -> Beam:
 
 
 @compiled
-def begin(beam: Beam, heuristic: Record, world: Record, state: Record) -> None:
+def begin(beam: Beam, heuristic: Record, world: Record, state: Record, first_moves: int) -> None:
     """Start a search from this very state, dice and all."""
     search, root = beam.searches[0], beam.lines[0, 0]
-    search.heuristic, search.root = heuristic, state
+    search.heuristic, search.root, search.first_moves = heuristic, state, first_moves
     search.power_pill_worth = power_pill_worth(heuristic, world, state)
     search.depth, search.count, search.loyal, search.weight, search.end = 0, 1, 0, 1, NO_END
     root.earned, root.promise, root.state = 0, 0, state
@@ -121,17 +122,24 @@ def deepen(beam: Beam, guide: Guide, world: Record, moves: int, former: int) -> 
 
 
 @compiled
-def best_line(beam: Beam, actions: np.ndarray) -> int:
-    """Write the best line's actions. Returns how many there are."""
+def best_value(beam: Beam) -> tuple[float, int, int]:
+    """The best line's promise (if it is no win or loss), its depth and its last link."""
     search = beam.searches[0]
-    depth, link = search.end_depth, search.end_link
+    best, depth, link = search.end_value, search.end_depth, search.end_link
     if search.end != WIN:
-        has_value, best = search.end == LEVEL_END, search.end_value
+        has_value = search.end == LEVEL_END
         for line in range(search.count):
             promise = beam.lines[search.depth % 2, line].promise
             if promise > best or not has_value:
                 has_value, best = True, promise
                 depth, link = search.depth, beam.links[search.depth - 1, line]
+    return best, depth, link
+
+
+@compiled
+def best_line(beam: Beam, actions: np.ndarray) -> int:
+    """Write the best line's actions. Returns how many there are."""
+    _, depth, link = best_value(beam)
     for move in range(depth - 1, -1, -1):
         parent, actions[move] = divmod(link, DIRECTIONS)
         if move:
@@ -186,7 +194,7 @@ def _admits(beam: Beam, world: Record, state: Record, slots: int, moves: int) ->
 def _extend(beam: Beam, guide: Guide, world: Record, parent: int, former: int) -> None:
     search = beam.searches[0]
     heuristic, origin = search.heuristic, beam.lines[(search.depth - 1) % 2, parent]
-    options = world.exits[origin.state.pacman.node]
+    options = world.exits[origin.state.pacman.node] if search.depth > 1 else search.first_moves
     if heuristic.guide:
         action_values(guide.brain, world, origin.state, options, beam.values)
     for n in range(SIZE[options]):

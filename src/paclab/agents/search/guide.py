@@ -11,6 +11,7 @@ from paclab.agents.loading import AGENT_FILE, SHIPPED, built_in, read_agent
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.games.setup import Setup
+from paclab.observations.features.added import is_hurried
 
 
 class Guide(NamedTuple):
@@ -25,9 +26,11 @@ class Guide(NamedTuple):
 
 
 def guide_for(setup: Setup, guide: Agent | PathLike | None, team: str) -> Dqn:
-    """The user's `dqn` agent, or else the shipped one: that for the team, if it has its own."""
+    """The user's `dqn` agent, or else the shipped one: a specialist, if there is one."""
     if guide is None:
         specialist = SHIPPED / f"guide-{setup.game}-{team}.safetensors"
+        if not specialist.exists() and is_hurried(setup.worlds[0]):
+            specialist = SHIPPED / f"guide-{setup.game}-hurried.safetensors"
         guide = specialist if specialist.exists() and not must_clear(setup) else "dqn"
     return open_guide(guide, setup.game)
 

@@ -14,7 +14,7 @@ from paclab.agents.brain import CompiledAgent, policy
 from paclab.agents.dqn.values import action_values
 from paclab.agents.exploration import greedy
 from paclab.agents.search import tactics as known
-from paclab.agents.search.averaging import ghosts_are_at_stake, mean_values
+from paclab.agents.search.averaging import ghosts_are_at_stake, mean_chain_value, mean_values
 from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
 from paclab.agents.search.clearing import quickest_way, to_nearest_pill
 from paclab.agents.search.guide import Guide, guide_for, must_clear
@@ -84,10 +84,11 @@ class MazePlanner(CompiledAgent):
         tactics = [each.under(self.settings) for each in self._tactics(setup)]
         planner["tactics"] = [each.as_record(maps.ctypes.data) for each in tactics]
         depth = max(each.depth for each in tactics)
+        widths = [max(each.budget // each.depth, each.chain_width) for each in tactics]
         return PlannerBrain(
             planners=planners,
             guides=self._guides(setup, kinds.get(setup.worlds["team"].item(), HUNTERS)),
-            beam=new_beam(max(each.budget // each.depth + 1 for each in tactics), depth),
+            beam=new_beam(max(widths), depth),
             actions=np.zeros(depth, np.int8),
             maps=maps.view(np.uint8),
         )
@@ -138,7 +139,11 @@ def _choose(brain: PlannerBrain, world: Record, state: Record, mind: Record) -> 
         mean_values(guide, world, present, futures, depth, roll(mind.dice), values)
         planned = best = greedy(values, options)
     else:
-        planned = _follow_plan(planner, brain.beam, brain.actions, guide, tactics, world)
+        beam, actions = brain.beam, brain.actions
+        planned = _follow_plan(planner, beam, actions, guide, tactics, world, options)
+        if _wastes_power_pill(planner, beam, guide, tactics, world, mind, planned):
+            planner.length, others = 0, options & ~(1 << planned)
+            planned = _follow_plan(planner, beam, actions, guide, tactics, world, others)
     # The search has seen further than the network, so its move is worth at least the network's.
     values[planned] = values[best]
     return _safest(planner, planner.tactics[kind], world, mind, planned)
@@ -165,7 +170,13 @@ def _take_stock(planner: Record, world: Record, state: Record, mind: Record) -> 
 
 @compiled
 def _follow_plan(
-    planner: Record, beam: Beam, actions: np.ndarray, guide: Guide, tactics: Record, world: Record
+    planner: Record,
+    beam: Beam,
+    actions: np.ndarray,
+    guide: Guide,
+    tactics: Record,
+    world: Record,
+    options: int,
 ) -> int:
     present, expected = planner.present[0], planner.expected[0]
     if (
@@ -176,7 +187,7 @@ def _follow_plan(
         # The old plan is of no use if she has left it herself.
         length = planner.length if expected.pacman.node == present.pacman.node else 0
         planner.expected[0] = present
-        begin(beam, tactics.heuristic, world, present)
+        begin(beam, tactics.heuristic, world, present, options)
         for move in range(planner.done, planner.done + tactics.depth):
             former = actions[move] if move < length else NONE
             if not deepen(beam, guide, world, max(tactics.budget // tactics.depth, 1), former):
@@ -186,6 +197,26 @@ def _follow_plan(
     planner.done += 1
     engine.move(world, expected, planned)
     return planned
+
+
+@compiled
+def _wastes_power_pill(
+    planner: Record,
+    beam: Beam,
+    guide: Guide,
+    tactics: Record,
+    world: Record,
+    mind: Record,
+    planned: int,
+) -> bool:
+    """Of all the futures that she samples while she waits, a plan would act on the luckiest."""
+    present = planner.present[0]
+    others = world.exits[present.pacman.node] & ~(1 << planned)
+    eats = planner.expected[0].power_pills_eaten > present.power_pills_eaten
+    if not (tactics.chain_futures and eats and others) or spare_tiles(world, present) <= 0:
+        return False
+    waiting = mind.values[greedy(mind.values, others)]
+    return mean_chain_value(beam, guide, tactics, world, present, planned, mind.dice) < waiting
 
 
 @compiled

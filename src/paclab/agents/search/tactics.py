@@ -22,6 +22,10 @@ class Tactics:
     rollouts: int = 0
     """Futures over which moves are averaged while ghosts are at stake, in place of a plan."""
     rollout_depth: int = 0
+    chain_futures: int = 0
+    """Further futures in which eating a power pill must pay, before she eats it."""
+    chain_width: int = 10
+    """Simulated moves a layer in each of those."""
 
     def under(self, settings: ChampionSettings) -> "Tactics":
         return replace(self, **settings.model_dump(exclude_none=True, exclude={"guide"}))

@@ -61,7 +61,8 @@ class TasSearch:
         beam = new_beam(widest, self._depth)
         compiled_guide = Guide.of(guide, setup)
         search, world = beam.searches[0], setup.worlds[0]
-        begin(beam, heuristic.record(), world, states_of(self.start)[0])
+        state = states_of(self.start)[0]
+        begin(beam, heuristic.record(), world, state, int(world["exits"][state["pacman"]["node"]]))
         for layers_left in range(self._depth, 0, -1):
             moves = int(min(self._affordable(deadline, layers_left), widest))
             goes_on = moves > 0 and deepen(beam, compiled_guide, world, moves, NONE)
