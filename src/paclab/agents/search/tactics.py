@@ -40,7 +40,7 @@ TACTICS = record(heuristic=HEURISTIC, **_NUMBERS)
 RACING = Tactics(Heuristic(haste=0.3), budget=10_000, depth=50, commitment=8)
 """To a goal in points."""
 
-SCORING = Tactics(Heuristic(), budget=600, depth=20, commitment=6)
+SCORING = Tactics(Heuristic(), budget=1500, depth=30, commitment=8, chain_futures=8, chain_width=12)
 """For points, against ghosts that mostly follow a script."""
 
 CLEARING = Tactics(
