@@ -71,7 +71,7 @@ def test_it_works_out_the_team_and_never_calls_it(real):
     game = team.game()
     player = paclab.load("champion", settings=QUICK).player(game.setup, 0, 0)
     guesses = []
-    while game.tick < 900:
+    while game.tick < 1600:
         calls = len(team.ticks)
         action = player.act(game)
         assert len(team.ticks) == calls

@@ -87,8 +87,7 @@ def test_a_ghost_goes_the_long_way_round_to_close_a_trap(team):
 
 @pytest.mark.parametrize("team", STRONG)
 def test_an_edible_ghost_runs_away(team):
-    waiting = {"position": [11, 5], "heading": "left", "edible": 150}
-    game = position(LADDER, team, {"position": [1, 3], "heading": "left", "edible": 151}, waiting)
+    game = position(LADDER, team, {"position": [1, 3], "heading": "left", "edible": 81})
     game.step("left")
     assert game.ghosts[0].heading == Action.DOWN
 

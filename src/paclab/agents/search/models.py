@@ -15,7 +15,7 @@ from paclab.mazes.maze import MAX_GHOSTS
 
 SAMPLES = 8
 """Replays with each team, as some of them draw lots."""
-SCRIPT_DOUBT, HUNTER_DOUBT = 0.02, 0.45
+SCRIPT_DOUBT, HUNTER_DOUBT = 0.02, 0.3
 """The share of turns that a model is not expected to explain."""
 BLIND_GUESS = 0.45
 """The chance of getting a turn right without a model."""
