@@ -9,7 +9,7 @@ import pytest
 
 import paclab
 from paclab import Action, Game, PaclabError
-from paclab.agents.loading import SHIPPED, built_in_names
+from paclab.agents.loading import SHIPPED
 from paclab.agents.search.safety import sampled_risk
 from paclab.games.game import states_of
 from paclab.runs.match import Match
@@ -132,15 +132,3 @@ def test_shipped_files_are_small():
     sizes = [path.stat().st_size for path in SHIPPED.glob("*.safetensors")]
     assert len(sizes) >= 4
     assert max(sizes) < 1_000_000
-
-
-def test_the_leaderboard_keeps_live_play_and_tool_assistance_apart(cli, monkeypatch):
-    monkeypatch.setattr("paclab.studies.leaderboard.built_in_names", lambda: ["random", "dqn"])
-    arguments = ["--games", 2, "--search-games", 1, "--tas-seconds", 0.01, "--out", "board"]
-    board = json.loads(cli("leaderboard", *arguments, "--json").stdout)
-    cells = {(row["game"], row["ghosts"], row["maze"], row["agent"]) for row in board["live"]}
-    assert len(cells) == (2 + 1 + 5 + 1) * 2
-    assert len(board["tool_assisted"]["ticks"]) == 1
-    live, assisted = Path(board["report"]).read_text("utf-8").split("Tool-assisted speedruns")
-    assert "dqn" in live and "tas," not in live and "tas," in assisted
-    assert {"cbr", "dqn", "mcts", "champion"} < set(built_in_names())

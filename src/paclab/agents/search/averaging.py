@@ -40,7 +40,7 @@ def mean_values(
     bits: np.uint64,
     values: np.ndarray,
 ) -> None:
-    """Write the value of each open direction, with the guide playing on. All are tried in the same futures."""
+    """Write the value of each open direction, with the guide playing on in the same futures."""
     rollout, exits = _new_rollout(), world.exits[state.pacman.node]
     future = rollout.states[0]
     for n in range(SIZE[exits]):

@@ -34,7 +34,7 @@ WEIGHTS = {
     "power_pill_left": 250.0,
     "prey": 2.0,
     "ghost_distance": 0.3,
-    "margin": 400.0,
+    "margin": 800.0,
     "fleeing_margin": 0.0,
 }
 
