@@ -29,7 +29,7 @@ from paclab.view.progress import show_progress
 
 QUIET_SECONDS = 2.0
 """A contest that lasts longer tells each result as it comes, and writes its tables so far."""
-REST_FACTOR = 20
+REST_FACTOR = 10
 """Between two such writings lies so many times as long as the first took."""
 STOPPED = Outcome(Failure("stopped", "", "bot"), {}, [], [])
 
@@ -71,7 +71,8 @@ class Contest(Generic[Result]):
         self._shares: dict[Pairing, float] = {}
         self._untold: list[Pairing] = []
         self._stop = threading.Event()
-        self._news_due = time.monotonic() + QUIET_SECONDS
+        self._written = 0
+        self._quiet_until = self._writing_due = time.monotonic() + QUIET_SECONDS
 
     def play(self, title: str, then: Callable[[], None] = lambda: None) -> Result:
         """`then` is more work that belongs to the results."""
@@ -153,14 +154,14 @@ class Contest(Generic[Result]):
         shares = self._shares.copy()
         done = (len(self.outcomes) + sum(shares.values())) / len(self.pairings)
         self._report(done, lambda: ", ".join(pairing.entrant.name for pairing in shares))
-        if self._untold and (started := time.monotonic()) > self._news_due:
-            while self._untold:
-                pairing = self._untold.pop(0)
-                if self.progress:
-                    print(_news(pairing, self.outcomes[pairing]), file=sys.stderr, flush=True)
-            if self.folder is not None:
-                self._publish(complete=False)
-            self._news_due = started + REST_FACTOR * (time.monotonic() - started)
+        now = time.monotonic()
+        while self.progress and self._untold and now > self._quiet_until:
+            pairing = self._untold.pop(0)
+            print(_news(pairing, self.outcomes[pairing]), file=sys.stderr, flush=True)
+        if self.folder and self._written < len(self.outcomes) and now > self._writing_due:
+            self._written = len(self.outcomes)
+            self._publish(complete=False)
+            self._writing_due = now + REST_FACTOR * (time.monotonic() - now)
 
     def _publish(self, complete: bool) -> Result:
         result = self.summed_up({each: self.outcomes.get(each, STOPPED) for each in self.pairings})
