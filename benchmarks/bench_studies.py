@@ -15,6 +15,14 @@ SMALL = {"units": 64, "parallel_games": 16}
 EMPTY = {"decisions": 100, "test_games": 1, "settings": SMALL}
 BUSY = {"decisions": 200_000, "test_games": 20, "seeds": 8, "settings": SMALL}
 BOT = "def bot(view):\n    return view.towards(view.nearest_pill)\n"
+TUNED_BOT = """
+import paclab
+
+@paclab.fast
+def bot(view, patience=100.0):
+    return view.towards(view.nearest_pill) if view.tick < patience else 0
+"""
+TEAM = "def team(view):\n    return [None for ghost in view.ghosts]\n"
 
 
 def figures() -> Iterator[Figure]:
@@ -25,6 +33,7 @@ def figures() -> Iterator[Figure]:
         yield from two_cores(folder)
         yield from tuning(folder)
         yield from comparing(folder)
+        yield from own_code(folder)
 
 
 def saved(path: Path, keys: dict) -> Path:
@@ -90,3 +99,20 @@ def comparing(folder: Path) -> Iterator[Figure]:
         cost = command("compare", *bots[:count], "--timeout", 10)
         what = f"Comparing {count} Python bot files on 100 games"
         yield Figure(what, cost.wall, "s", peak_mb=cost.peak_mb)
+
+
+def own_code(folder: Path) -> Iterator[Figure]:
+    bot, fast, team = (folder / f"{name}.py" for name in ("plain", "fast", "team"))
+    for path, source in ((bot, BOT), (fast, TUNED_BOT), (team, TEAM)):
+        path.write_text(source)
+    for bots in (1, 10):
+        play = "--games", 10, "--ghosts", f"plain,{team}", "--out", "marks", "--save"
+        cost = command("compare", *[bot] * bots, *play)
+        what = f"Tournament of {bots} Python bots and 2 teams on 10 games, with hand-outs"
+        yield Figure(what, cost.cpu, "CPU s", peak_mb=cost.peak_mb)
+    keys = {"agent": str(fast), "test_games": 20, "seeds": 1, "sampler": "cma"}
+    file = saved(folder / "bot.toml", keys | {"ranges": {"patience": {"low": 0, "high": 300}}})
+    for trials in (4, 40):
+        cost = command("tune", file, "--trials", trials)
+        what = f"Tuning a compiled bot with {trials} candidates, command"
+        yield Figure(what, cost.cpu, "CPU s", peak_mb=cost.peak_mb)

@@ -69,6 +69,10 @@ def run(keys, out, jobs=None, scheduler=None):
     return run_study(plans, lambda _: Report("", []), Path(out), jobs, scheduler, False)
 
 
+def idle_team(view):
+    return [None for ghost in view.ghosts]
+
+
 def stored(out):
     return len(list(Path(out, "trials").glob("*.json")))
 
@@ -76,11 +80,14 @@ def stored(out):
 def test_a_cluster_gives_the_same_rows_and_loses_no_trial_with_a_worker(cluster, small_dqn):
     small_dqn.save("start.safetensors")
     Path("maze.lay").write_text("%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n")
+    Path("bot.py").write_text("def bot(view):\n    return open('way.txt').read()\n")
+    Path("way.txt").write_text("left")
     variants = {
         "new": TINY,
         "from a file": {"start": "start.safetensors", "decisions": 2000},
         "on a maze file": TINY | {"maze": "maze.lay"},
         "untrained": {"agent": "start.safetensors"},
+        "in Python": {"agent": "bot.py", "ghosts": idle_team},
     }
     keys = {"seeds": 2, "test_games": 5, "keep_agents": True, "variants": variants}
     one, two = run(keys, "one", jobs=1), run(keys, "two", jobs=2)

@@ -144,6 +144,8 @@ def test_no_interval_holds_what_cannot_occur():
     lows = [stats.ttest_1samp(each.scores, 0).confidence_interval().low for each in results]
     assert [each.score_ci95[0] for each in results] == pytest.approx(np.maximum(lows, 0))
     assert min(lows) < 0
+    short = paclab.evaluate("nearest-pill", games=4, rules={"tick_limit": 160})
+    assert short.mean_ticks < short.estimate("mean_ticks").ci95[1] == 160
     taxi = paclab.compare("random", games=3, env="Taxi-v4")["random"]
     assert taxi.score_ci95 == pytest.approx(stats.ttest_1samp(taxi.scores, 0).confidence_interval())
 

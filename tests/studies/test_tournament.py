@@ -9,6 +9,7 @@ import pytest
 
 import paclab
 from paclab import PaclabError
+from paclab.games.teams.registry import team_names
 
 GOOD = "def bot(view):\n    return view.towards(view.nearest_pill)\n"
 CHEAT = "import paclab\nexpert = paclab.load('nearest-pill')\nbot = expert\n"
@@ -92,3 +93,15 @@ def test_the_leaderboard_ranks_a_users_bot_against_a_users_team():
     scores = {result.agent: result.mean_score for result in standings.ranked}
     assert scores["good.py"] == paclab.evaluate("good.py", ghosts="idle.py", games=2).mean_score
     assert "dqn" in scores and "champion" not in scores
+
+
+def test_the_leaderboard_keeps_live_play_and_tool_assistance_apart(cli, monkeypatch):
+    monkeypatch.setattr("paclab.studies.leaderboard.built_in_names", lambda: ["random", "dqn"])
+    few = "--games", 2, "--search-games", 1, "--tas-seconds", 0.01
+    board = json.loads(cli("leaderboard", "--game", "speedrun", *few, "--json").stdout)
+    games = {(row["ghosts"], row["maze"], row["agent"]): row["games"] for row in board["live"]}
+    assert len(games) == (len(team_names("speedrun")) + 1) * 2
+    assert (games["plain", None, "dqn"], games["minimax", None, "dqn"]) == (2, 1)
+    assert len(board["tool_assisted"]["ticks"]) == 1
+    live, assisted = Path(board["report"]).read_text("utf-8").split("Tool-assisted speedruns")
+    assert "dqn" in live and "tas," not in live and "tas," in assisted

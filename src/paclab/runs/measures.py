@@ -11,6 +11,8 @@ WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
 SCORE = ",.*f"
 """As many decimals as three digits need, since an environment's returns may be fractions."""
 STYLES = {"score": SCORE, "spread": SCORE, "seconds": TENTHS, "level": ",.3g", "share": SHARE}
+LIMITS = {"ticks": "tick_limit", "level": "levels"}
+"""By unit, the rule that caps it, in the games that have that rule."""
 
 
 class Measure(NamedTuple):
@@ -32,7 +34,8 @@ class Measure(NamedTuple):
     def limits(self, rules: Rules) -> Interval:
         """The least and the most that it can be."""
         least = {"level": 1.0, "score": rules.least_score}.get(self.unit, 0.0)
-        return least, 1.0 if self.unit == "share" else math.inf
+        most = {"share": 1} | {unit: getattr(rules, rule, None) for unit, rule in LIMITS.items()}
+        return least, float(most.get(self.unit) or math.inf)
 
 
 def _win_time(title: str, unit: Literal["ticks", "seconds"] = "ticks") -> Measure:
@@ -92,7 +95,7 @@ def ranked_by(rules: Rules) -> list[str]:
     return [name for name in RANKED_BY if MEASURES[name].applies(rules)]
 
 
-def number_format(style: str, value: float) -> str:
+def number_format(style: str, value: float, interval: Interval | None = None) -> str:
     """The format in which a value, and the interval around it, are written."""
-    decimals = 0 if isinstance(value, int) else (abs(value) < 100) + (abs(value) < 10)
-    return style.replace("*", str(decimals))
+    is_whole = all(number % 1 == 0 for number in (value, *(interval or ())))
+    return style.replace("*", str(0 if is_whole else (abs(value) < 100) + (abs(value) < 10)))

@@ -183,7 +183,7 @@ class Evaluation:
 
     def _written(self, figure: str) -> str:
         value, interval = self.estimate(figure) or Estimate(0)
-        style = number_format(MEASURES[figure].style, value)
+        style = number_format(MEASURES[figure].style, value, interval)
         return f"{value:{style}}{_within(interval, style)}"
 
     def _seconds(self, ticks: float | None) -> float | None:

@@ -230,6 +230,7 @@ def in_words(estimate: Estimate, style: str) -> str:
 
 
 def _cell(value: Any, style: str) -> Cell:
+    interval = value.ci95 if isinstance(value, Estimate) else None
     value, low, high = value_and_bounds(value)
     if value is None:
         return Cell(NO_VALUE)
@@ -237,7 +238,7 @@ def _cell(value: Any, style: str) -> Cell:
         return Cell(str(value))
     if isinstance(value, int) and style == Column._field_defaults["style"]:
         style = ","
-    style = number_format(style, cast(float, value))
+    style = number_format(style, cast(float, value), interval)
     return Cell(format(value, style), "" if low is None else f"({low:{style}} to {high:{style}})")
 
 

@@ -14,7 +14,7 @@ from paclab.runs.results import GAME_COLUMNS, Evaluation, game_rows
 from paclab.settings import whole_number
 from paclab.studies.compare.contest import Contest, Outcomes
 from paclab.studies.compare.entrants import enter, shared_setups
-from paclab.studies.compare.handouts import handout, handout_paths
+from paclab.studies.compare.handouts import FOLDER, handout, handout_paths
 from paclab.studies.compare.pairing import Conditions, Pairing, checked_timeout
 from paclab.studies.compare.report import compare_blocks
 from paclab.studies.compare.standings import Difference, Standings, standings_of
@@ -121,6 +121,8 @@ class Comparison:
 
     def __repr__(self) -> str:
         page = "" if self.folder is None else f"\n\nReport: {self.folder / PAGE}"
+        if self.folder is not None and (self.folder / FOLDER).is_dir():
+            page += f"\nHand-outs: {self.folder / FOLDER}" * self.has_handouts
         return f"{self.report(plots=False)}{page}"
 
 
