@@ -54,7 +54,7 @@ def after_updates(kind, row, decisions, power_pill=-1):
         "values": np.float32([[0, 5, 0, 0], [0, 20, 0, 30]]),
         "uses": np.int64([0, 0]),
         "updates": np.int64([0, 0]),
-        "binning": settings.binning,
+        "binning": np.int64([True, 6]),
     }
     start = kind(settings, cases)
     agent = trained(None, start=start, maze=corridor(row), decisions=decisions, **ONE_LEVEL)
@@ -212,6 +212,21 @@ def test_lists_are_read_as_people_type_them():
 def test_stored_cases_are_not_read_with_other_bins(thesis_cbr, change):
     with pytest.raises(PaclabError, match="gathered with other values"):
         paclab.load(thesis_cbr, settings=change)
+
+
+@pytest.mark.parametrize(
+    ("learner", "scores"), [("cbr", [640, 11130, 740, 6900]), ("table", [2320, 2500, 2750, 1110])]
+)
+def test_a_checkpoint_of_format_1_ends_in_the_agent_that_it_did(learner, scores):
+    released = paclab.load(FIXTURES / f"{learner}-agent-v1.safetensors")
+    resumed = finished(Training.load(FIXTURES / f"{learner}-checkpoint-v1.safetensors"))
+    assert np.array_equal(resumed.arrays["values"], released.arrays["values"])
+    assert paclab.evaluate(released, games=4).scores.tolist() == scores
+
+
+def test_the_shipped_agent_clears_a_strange_maze_without_ghosts():
+    played = paclab.evaluate("cbr", maze="random:3", rules={"ghost_count": 0}, games=1)
+    assert played.win_rate == 1
 
 
 def test_a_stored_agent_of_format_1_plays_as_it_did():

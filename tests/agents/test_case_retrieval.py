@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from paclab.agents.cases import Cbr
 from paclab.agents.cases.base import new_base
 from paclab.agents.cases.forgetting import survivors
-from paclab.agents.cases.index import NO_CASE, nearest
+from paclab.agents.cases.index import NEIGHBOURS, find_nearest
+from paclab.agents.cases.pacman.thesis import ThesisKind
+from paclab.agents.cases.scales import SAMPLE_SIZE, bin_quantities, fitted_edges, new_sample, note
 from paclab.agents.cases.settings import CbrSettings
 from paclab.agents.cases.similarity import UNBOUNDED, case_distance, similarity
 from paclab.games.records import DICE
@@ -32,9 +34,17 @@ def base_of(settings, features, values=0, uses=1):
         "values": np.full((count, 4), values, np.float32),
         "uses": np.full(count, uses, np.int64),
         "updates": np.zeros(count, np.int64),
-        "binning": settings.binning,
+        "binning": ThesisKind(settings).labels()["binning"],
     }
-    return new_base(settings, stored)
+    return new_base(ThesisKind(settings), stored)
+
+
+def nearest(base, query, limit, wanted=1):
+    """Each case found, with its distance and its share."""
+    found = np.zeros(1, NEIGHBOURS)[0]
+    find_nearest(base.tree, base.metric, query, limit, wanted, found)
+    columns = (found[name][: found["count"]].tolist() for name in ("cases", "distances", "shares"))
+    return list(zip(*columns, strict=True))
 
 
 def random_cases(dice, count, kinds=4):
@@ -53,7 +63,7 @@ def random_cases(dice, count, kinds=4):
     ],
 )
 def test_the_thesiss_worked_example(metric, expected):
-    case_metric = thesis_settings(EXAMPLE_WEIGHTS, metric=metric).case_metric()
+    case_metric = new_base(ThesisKind(thesis_settings(EXAMPLE_WEIGHTS, metric=metric))).metric
     assert similarity(case_metric, case_distance(case_metric, FIRST, SECOND)) == pytest.approx(
         expected
     )
@@ -64,10 +74,10 @@ def test_a_case_exactly_at_the_threshold_is_not_reused():
     base = base_of(thesis_settings((0.9, 0, 0.05, 0.05, 0)), [FIRST])
     query = FIRST.copy()
     query[8] = 2
-    assert nearest(base.tree, base.case_metric, query, base.case_metric.reuse_limit)[0] == 0
+    assert len(nearest(base, query, base.metric.reuse_limit)) == 1
     query[12] = 2  # two mismatches of weight 0.05 make 0.025
-    assert nearest(base.tree, base.case_metric, query, base.case_metric.reuse_limit)[0] == NO_CASE
-    assert case_distance(base.case_metric, query, FIRST) == base.case_metric.change_limit
+    assert not nearest(base, query, base.metric.reuse_limit)
+    assert case_distance(base.metric, query, FIRST) == base.metric.change_limit
 
 
 @given(
@@ -76,22 +86,57 @@ def test_a_case_exactly_at_the_threshold_is_not_reused():
     weights=st.lists(st.sampled_from([0, 1, 2, 17]), min_size=5, max_size=5).filter(any),
     metric=st.sampled_from(["mismatches", "absolute", "euclidean"]),
     kinds=st.sampled_from([2, 15]),
+    wanted=st.sampled_from([2, 5, 16]),
 )
-def test_the_index_finds_what_a_plain_scan_finds(seed, count, weights, metric, kinds):
+def test_the_index_finds_what_a_plain_scan_finds(seed, count, weights, metric, kinds, wanted):
     dice = np.random.default_rng(seed)
     cases = random_cases(dice, count, kinds)
     base = base_of(thesis_settings(weights, metric=metric, bins=range(1, 14)), cases)
     hidden = base.tree.hidden[: len(cases)]
     hidden[1:] = dice.random(len(cases) - 1) < 0.2
-    whole_weights = base.case_metric.weights[np.argsort(base.case_metric.order)]
+    whole_weights = base.metric.weights[np.argsort(base.metric.order)]
     for query in [*random_cases(dice, 20, kinds), *cases[:5]]:
         apart = abs(cases.astype(int) - query)
         penalties = {"mismatches": apart > 0, "absolute": apart, "euclidean": apart**2}[metric]
         distances = np.where(hidden, UNBOUNDED, penalties @ whole_weights)
         oldest, least = int(distances.argmin()), int(distances.min())
-        assert nearest(base.tree, base.case_metric, query, UNBOUNDED) == (oldest, least)
-        assert nearest(base.tree, base.case_metric, query, least) == (oldest, least)
-        assert nearest(base.tree, base.case_metric, query, least - 1)[0] == NO_CASE
+        assert (
+            nearest(base, query, UNBOUNDED) == nearest(base, query, least) == [(oldest, least, 1)]
+        )
+        assert not nearest(base, query, least - 1)
+
+        widths = (distances - least) / (base.metric.bandwidth + least)
+        several = [n for n in np.argsort(distances, stable=True)[:wanted] if widths[n] <= 3]
+        found, _, shares = zip(*nearest(base, query, UNBOUNDED, wanted), strict=True)
+        assert list(found) == several
+        weights = np.exp(-widths[several])
+        assert shares == pytest.approx(weights / weights.sum(), rel=1e-5)
+
+
+def bins_of(values, count):
+    sample, dice = new_sample(1), np.zeros(1, DICE)[0]
+    rows, bins = np.float32(values)[:, None], np.zeros((len(values), 1), np.int8)
+    for row, case in zip(rows, bins, strict=True):
+        bin_quantities(np.zeros((1, 1), np.float32), row, case)
+        note(sample, row, dice)
+    edges = fitted_edges(sample, count)
+    for row, case in zip(rows, bins, strict=True):
+        bin_quantities(edges, row, case)
+    return bins.ravel().tolist()
+
+
+@pytest.mark.parametrize("none", [999, 1e30, np.inf])
+def test_a_number_that_stands_for_none_leaves_the_others_their_bins(none):
+    *distances, far = bins_of([*range(60), none], 16)
+    assert len(set(distances)) >= 8
+    assert distances == sorted(distances)
+    assert far > distances[-1]
+
+
+def test_a_few_values_get_a_bin_each_however_rare_or_small():
+    bins = bins_of([0] * 2 * SAMPLE_SIZE + [1e-9], 8)
+    assert (bins[0], bins[-1]) == (0, 7)
+    assert len(set(bins_of([-5, 0, 1, 1000] * 9, 4))) == 4
 
 
 def twins(count):

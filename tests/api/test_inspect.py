@@ -10,11 +10,15 @@ import paclab
 from paclab import PaclabError
 from paclab.agents.cases import Table
 from paclab.agents.cases.base import new_base, stored_cases
+from paclab.agents.cases.pacman.learner import pacman_kind
 from paclab.agents.cases.settings import CbrSettings, TableSettings
-from paclab.agents.cases.words import describe
 from paclab.runs.match import Match
 
 THESIS_CBR = Path(__file__).parents[1] / "fixtures" / "cbr-thesis-1.safetensors"
+
+
+def describe(settings, features):
+    return pacman_kind(settings, None).describe(features, [])
 
 
 def test_any_agent_shows_its_kind_settings_and_origin(cli, small_dqn):
@@ -47,7 +51,9 @@ def test_the_thesiss_example_in_words():
 
 
 def test_a_direction_case_in_words():
-    assert describe(CbrSettings(levels=8), [0, 4, 0, 0, 1, 0, 4, 0, 7]) == (
+    assert describe(
+        CbrSettings(cases="direction", crowd_weight=1), [0, 4, 0, 0, 1, 0, 4, 0, 7]
+    ) == (
         "ghost within 4 tiles; at the junction about 5 tiles late; cut off; "
         "the pack within 12 tiles; a detour; turning back"
     )
@@ -62,7 +68,9 @@ def test_the_advice_is_what_the_agent_does_and_the_viewer_shows():
         assert advice.chosen.value == max(found.value for found in advice.retrievals)
         assert 0.5 < advice.chosen.similarity <= 1
         assert match.player.act(match.game) == advice.action
-        assert match.player.values[advice.action] == advice.chosen.case.values[0]
+        assert match.player.values[advice.action] == pytest.approx(
+            sum(inspection.agent.case(n).values[0] * it for n, it in advice.chosen.shares.items())
+        )
         lines = match.player.explain(match.game).splitlines()
         assert lines[0] == f"advice: {advice.action}"
         assert max(map(len, lines)) <= 34
@@ -82,7 +90,8 @@ def test_a_position_is_named_by_its_tick_or_by_a_replay(cli):
 
 def test_a_table_says_when_it_does_not_know_a_state():
     settings = TableSettings()
-    inspection = paclab.inspect(Table(settings, stored_cases(new_base(settings), settings)))
+    kind = pacman_kind(settings, None)
+    inspection = paclab.inspect(Table(settings, stored_cases(new_base(kind), kind)))
     advice = inspection.advice(paclab.Game())
     assert advice.chosen.case is None
     assert "unknown" in str(advice)

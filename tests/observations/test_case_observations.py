@@ -87,18 +87,18 @@ def test_the_case_is_what_a_plain_search_finds(name, options, bins, measure):
 
 
 def direction_cases(game):
-    sight = direction_case.new_direction_sight(game.setup, 8)
-    cases = np.zeros((4, len(direction_case.FEATURES)), np.int8)
-    direction_case.observe_directions(sight, game.setup.worlds[0], states_of(game)[0], cases)
+    inputs = direction_case.new_direction_inputs(game.setup, len(direction_case.FEATURES), None)
+    direction_case.observe_directions(inputs, game.setup.worlds[0], states_of(game)[0])
+    cases = inputs.shares
     return [dict(zip(direction_case.FEATURES, row, strict=True)) for row in cases.tolist()]
 
 
 def test_a_direction_case_tells_the_ghosts_side_from_the_power_pills():
     _, right, _, left = direction_cases(paclab.Game("speedrun", maze=LOOP))
-    for feature in ("power_pills", "junctions", "escape"):
+    for feature in ("power_pills", "junctions", "escape", "refuge", "lure"):
         assert left[feature] > right[feature], feature
     assert right["ghosts"] > left["ghosts"]
-    assert left["edible_ghosts"] == right["edible_ghosts"] == 0
+    assert left["edible_ghosts"] == right["edible_ghosts"] < direction_case.NOT_THERE
     assert left["crowd"] == right["crowd"] > 0
 
 
@@ -108,5 +108,15 @@ def test_after_a_power_pill_the_shortest_way_is_the_one_to_the_ghost():
         game.move("left")
     _, right, down, _ = direction_cases(game)
     assert right["edible_ghosts"] > down["edible_ghosts"]
-    assert (right["shortest"], down["shortest"]) == (7, 0)
-    assert (right["reversal"], down["reversal"]) == (7, 0)
+    assert (right["shortest"], down["shortest"]) == (1, 0)
+    assert (right["reversal"], down["reversal"]) == (1, 0)
+    assert right["gathering"] == right["refuge"] == 0 < right["chain"]
+
+
+def test_the_refuge_is_her_lead_at_a_power_pill_behind_her_too():
+    game = paclab.Game("speedrun", maze="%%%%%%%%%%%%%%%\n%o.P.........G%\n%%%%%%%%%%%%%%%\n")
+    _, right, _, left = direction_cases(game)
+    # The ghost is 12 tiles from the pill, and she 2, or 4 after a step away. A lead of 3 is a half.
+    assert left["refuge"] == pytest.approx(0.5 + 0.5 * 10 / (10 + 3))
+    assert right["refuge"] == pytest.approx(0.5 + 0.5 * 8 / (8 + 3))
+    assert right["gathering"] == pytest.approx(24 / (24 + 10))

@@ -60,7 +60,6 @@ def film_episode(
 
     if out is None or Path(out).suffix.lower() != ".gif":
         raise PaclabError(f"{setup.env} has no window and no replays: give --out FILE.gif")
-    seed, index = whole_number("seed", seed, 0, MAX_SEED), whole_number("index", index, 0, MAX_SEED)
     start = whole_number("start", start, 0, MAX_SEED)
     last = start + MAX_FRAMES
     stop = last if stop is None else whole_number("stop", stop, start + 1, last)

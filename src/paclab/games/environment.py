@@ -2,14 +2,19 @@
 
 import contextlib
 import functools
+import hashlib
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
+from paclab import hooks
 from paclab.errors import PaclabError
+from paclab.files import names_code
 from paclab.games.environment_spaces import Spaces
 
 STEP_LIMIT = "max_episode_steps"
@@ -65,14 +70,15 @@ class EnvSetup:
 
     @staticmethod
     def of(env: Any, rules: Mapping[str, Any] | None = None) -> "EnvSetup":
-        """`env` is an id, an environment, or a function that makes one."""
+        """`env` is an id, an environment, a function that makes one, or that as FILE.py:NAME."""
+        env = os.fspath(env) if isinstance(env, os.PathLike) else env
         setup = env if isinstance(env, EnvSetup) else EnvSetup("", EnvRules(), env)
         if isinstance(rules, Mapping | None):
             rules = {**setup.rules.as_dict(), **(rules or {})}
         setup = replace(setup, rules=EnvRules.checked(rules))
         with setup.opened() as made:
             Spaces.of(made)
-            if isinstance(setup.source, str | None):
+            if isinstance(setup.source, str | None) and not names_code(setup.source):
                 return replace(setup, env=made.spec.id)
             return replace(setup, env=CUSTOM + _name(made))
 
@@ -109,6 +115,18 @@ class EnvSetup:
     def game(self) -> str:
         """Its name, fit for a folder's."""
         return re.sub(r"[^\w.]+", "-", self.env)
+
+    @property
+    def digest(self) -> str | None:
+        """Of a user's environment, whose name does not tell it from others of its class."""
+        import cloudpickle  # comes with Gymnasium
+
+        if not self.env.startswith(CUSTOM):
+            return None
+        source = self.source
+        if names_code(source):
+            source = source, Path(re.sub(r"(?i)(?<=\.py):\w*$", "", source)).read_bytes()
+        return hashlib.sha256(cloudpickle.dumps(source)).hexdigest()
 
     @functools.cached_property
     def spaces(self) -> Spaces:
@@ -153,6 +171,8 @@ class EnvSetup:
 
         if callable(self.source):
             return self.source
+        if names_code(self.source):
+            return hooks.load_named(self.source, "environment's class or function", _makes_env)
         if not isinstance(self.source, str | None):
             raise PaclabError(
                 f"env is an id such as 'CartPole-v1', a single gymnasium.Env or a function that "
@@ -162,8 +182,8 @@ class EnvSetup:
         has_colon = ":" in self.env + "".join(map(repr, self.rules.as_dict().values()))
         if self.source is None and (has_colon or self.env not in gymnasium.registry):
             raise PaclabError(
-                f"paclab imports nothing that a file names, and {self.env} does not come with "
-                f"Gymnasium: pass it again, as --env MODULE:ID or env=..."
+                f"the environment {self.env!r:.80} is not one of Gymnasium's own, and paclab runs "
+                f"no code that a file names: pass it again with --env (env=... in Python)"
             )
         name = self.env if self.source is None else self.source.strip()
         spellings = {known.lower(): known for known in gymnasium.registry}
@@ -175,6 +195,12 @@ class EnvSetup:
     def __str__(self) -> str:
         details = ", ".join(f"{key}={value}" for key, value in self.rules.as_dict().items())
         return self.env + f" ({details})" * bool(details)
+
+
+def _makes_env(thing: Any) -> bool:
+    import gymnasium
+
+    return issubclass(thing, gymnasium.Env) if isinstance(thing, type) else callable(thing)
 
 
 def _name(env: Any) -> str:

@@ -1,18 +1,21 @@
-"""Which cases go when the base is full."""
+"""Forget: which cases go when the base is full."""
 
 import numpy as np
 
 from paclab.agents.cases.base import CaseBase
-from paclab.agents.cases.index import NO_CASE, nearest
+from paclab.agents.cases.index import NEIGHBOURS, find_nearest
 from paclab.agents.cases.settings import CbrSettings
 from paclab.agents.cases.similarity import UNBOUNDED
-from paclab.agents.exploration import greedy
+from paclab.agents.exploration import ALL_ACTIONS, greedy
 from paclab.games.dice import below
 from paclab.jit import Record, compiled, inlined
+from paclab.jit.pointers import stack_record
 
 FORGOTTEN_SHARE = 0.1
 ATTEMPTS_PER_DELETION = 20
 """The thesis's algorithm has no bound, and never ends if no two neighbours agree."""
+NO_CASE = -1
+_new_neighbours = stack_record(NEIGHBOURS)
 
 
 def survivors(base: CaseBase, settings: CbrSettings, dice: Record) -> np.ndarray:
@@ -48,22 +51,21 @@ def _find_neighbours(base: CaseBase, neighbours: np.ndarray) -> None:
 @compiled
 def _hide_redundant(base: CaseBase, wanted: int, dice: Record) -> None:
     """The thesis's algorithm 4: if a random case and its neighbour agree, the less used goes."""
-    all_actions, hidden = (1 << base.values.shape[1]) - 1, base.tree.hidden
-    attempts = wanted * ATTEMPTS_PER_DELETION
+    hidden, attempts = base.tree.hidden, wanted * ATTEMPTS_PER_DELETION
     while wanted and attempts:
         attempts -= 1
         case = below(dice, base.size[0])
         other = NO_CASE if hidden[case] else _neighbour(base, case)
         if other == NO_CASE:
             continue
-        if greedy(base.values[case], all_actions) == greedy(base.values[other], all_actions):
+        if greedy(base.values[case], ALL_ACTIONS) == greedy(base.values[other], ALL_ACTIONS):
             hidden[case if base.uses[case] <= base.uses[other] else other] = True
             wanted -= 1
 
 
 @inlined
 def _neighbour(base: CaseBase, case: int) -> int:
-    base.tree.hidden[case] = True
-    other, _ = nearest(base.tree, base.case_metric, base.tree.features[case], UNBOUNDED)
+    found, base.tree.hidden[case] = _new_neighbours(), True
+    find_nearest(base.tree, base.metric, base.tree.features[case], UNBOUNDED, 1, found)
     base.tree.hidden[case] = False
-    return other
+    return found.cases[0] if found.count else NO_CASE

@@ -24,11 +24,16 @@ _Q_LEARNING = {
     "epsilon_end": 0.0,
     "epsilon_hold": 0.0,
     "epsilon_settle": 1.0,
+    "persistence": 1,
+    "gap_increase": 0.0,
+    "patience": 0,
 }
 _CASE_CYCLE = {
     "decide": "change",
     "turn_back": "close",
     "metric": "mismatches",
+    "neighbours": 1,
+    "scale_reward": True,
     "threshold": 0.025,
     "maturity": 0,
     "gather": False,

@@ -4,19 +4,20 @@ The default weights, rewards, alpha and gamma were found by the searches in exam
 """
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-import numpy as np
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from paclab.agents.cases.similarity import MAX_BIN, CaseMetric, Metric, new_case_metric
+from paclab.agents.cases.index import MAX_NEIGHBOURS
+from paclab.agents.cases.similarity import MAX_BINS, Feature, Metric, MetricName, new_metric
 from paclab.agents.exploration import ExplorationSettings, Share
-from paclab.errors import PaclabError, pick
-from paclab.mazes.directions import DIRECTIONS
-from paclab.observations.case import GROUPS, NOTHING, THESIS_BINS, Measure
-from paclab.observations.direction_case import FEATURES
+from paclab.errors import pick
+from paclab.observations.case import GROUPS, THESIS_BINS, Measure
+from paclab.observations.direction_case import FEATURE_SETS, FEATURES
 
+MAX_EDGES = 13
 MAX_CASES = 5_000_000
 MIN_CASE_LIMIT = 50
 
@@ -31,28 +32,9 @@ def _listed(value: Any) -> Any:
 
 Listed = BeforeValidator(_listed)
 Edge = Annotated[int, Field(ge=1, le=10**6)]
-Levels = Annotated[int, Field(ge=2, le=MAX_BIN + 1)]
+Levels = Annotated[int, Field(ge=2, le=MAX_BINS)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
-
-SPEEDRUN_LEARNING = {
-    "learning_rate": 0.15,
-    "discount": 0.947,
-    "power_pill_reward": -560.0,
-    "death_reward": -700.0,
-}
-SPEEDRUN_WEIGHTS = {
-    "pills_weight": 0.71,
-    "ghosts_weight": 1.2,
-    "power_pills_weight": 0.85,
-    "edible_ghosts_weight": 0.72,
-    "junctions_weight": 0.11,
-    "escape_weight": 0.2,
-    "crowd_weight": 0.64,
-    "shortest_weight": 1.4,
-    "reversal_weight": 0.23,
-}
-"""With the above, the speedrun's defaults. Those below are Ms. Pac-Man's."""
 
 
 class CaseSettings(ExplorationSettings):
@@ -60,12 +42,15 @@ class CaseSettings(ExplorationSettings):
 
     matches_exactly: ClassVar[bool]
 
-    cases: Literal["direction", "thesis"] = "direction"
+    cases: Literal["tactical", "direction", "thesis", "environment"] = "tactical"
     """`thesis`: one case for the position, with four values. `direction`: one case, with one
-    value, for each open direction."""
+    value, for each open direction. `tactical`: the same, with more features. `environment`: the
+    observation of an environment."""
     levels: Levels = 8
-    """For `direction` cases: the bins of each feature."""
-    bins: Annotated[tuple[Edge, ...], Listed, Field(min_length=1, max_length=MAX_BIN - 1)] = (
+    """For `direction` and `tactical` cases: the bins of each built-in feature."""
+    resolution: Levels = 32
+    """The bins of each feature of your own, and of each quantity that an environment shows."""
+    bins: Annotated[tuple[Edge, ...], Listed, Field(min_length=1, max_length=MAX_EDGES)] = (
         THESIS_BINS
     )
     """For `thesis` cases: the rising distances at which the second and later bins begin."""
@@ -85,8 +70,13 @@ class CaseSettings(ExplorationSettings):
     """Gamma: what a reward one decision later is worth."""
     trace_decay: Share = 0.6
     """Lambda: how much of an update reaches the decision before. 0 is plain Q-learning."""
+    gap_increase: float = Field(0.0, ge=0, lt=1)
+    """Advantage learning: an action's target is lowered by this share of what it falls short of
+    the best, so that noise in the values changes the choice less often."""
     gather: bool = False
     """Whether reward gathers, with no update, for as long as case and action stay the same."""
+    replay: int = Field(16, ge=0, le=10_000)
+    """For an environment: how many remembered steps are revised again after each new one."""
     point_reward: Reward = 1.0
     """Reward for each point scored."""
     tick_reward: Reward = 0.0
@@ -97,6 +87,12 @@ class CaseSettings(ExplorationSettings):
     """Reward for a death."""
     epsilon_start: Share = 0.005
     """Epsilon at the start of training."""
+    persistence: int = Field(1, ge=1, le=10**6)
+    """An exploring action is kept for n decisions with chance 1 / n, up to this many."""
+
+    patience: int = Field(150, ge=0, le=10**6)
+    """Moves without a meal after which a trained agent is urged towards the nearest pill. 0 never
+    urges her."""
 
     @field_validator("bins")
     @classmethod
@@ -107,58 +103,31 @@ class CaseSettings(ExplorationSettings):
 
     @model_validator(mode="after")
     def _sees_something(self) -> Self:
-        if not any(self.weights.values()):
-            raise ValueError(f"{self.cases} cases need at least one of {', '.join(self.weights)}")
+        groups = {"thesis": GROUPS, **FEATURE_SETS}.get(self.cases)
+        if groups and not any(map(self.weight, groups)):
+            raise ValueError(f"{self.cases} cases need at least one of {', '.join(groups)}")
         return self
 
     @property
-    def feature_groups(self) -> tuple[str, ...]:
-        """The group of each feature of a case."""
-        if self.cases == "direction":
-            return FEATURES
-        return tuple(group for group in GROUPS for _ in range(DIRECTIONS))
+    def neighbour_count(self) -> int:
+        return 1
 
-    @property
-    def weights(self) -> dict[str, float]:
-        """Of each group that its kind of case has."""
+    def weight(self, group: str) -> float:
+        """Of a built-in feature, or of a group of the thesis's."""
         raise NotImplementedError
 
-    @property
-    def actions(self) -> int:
-        """Values in a case."""
-        return 1 if self.cases == "direction" else DIRECTIONS
-
-    @property
-    def extremes(self) -> tuple[int, int]:
-        """The least and the greatest value of a feature."""
-        return (0, self.levels - 1) if self.cases == "direction" else (NOTHING, len(self.bins) + 1)
-
-    @property
-    def binning(self) -> np.ndarray:
-        """The settings that give a stored case its meaning, as numbers that are stored with it."""
-        by_rank = self.measure == "rank"
-        return np.array([self.levels] if self.cases == "direction" else [by_rank, *self.bins], "i8")
-
-    def case_metric(self) -> CaseMetric:
-        return self._case_metric("mismatches", 0.0)
-
-    def check_features(self, features: np.ndarray) -> None:
-        least, most = self.extremes
-        if ((features < least) | (features > most)).any():
-            raise PaclabError(f"its cases have features outside {least} to {most}")
-
-    def _case_metric(self, metric: Metric, threshold: float) -> CaseMetric:
-        least, most = self.extremes
-        weights = [self.weights[group] for group in self.feature_groups]
-        return new_case_metric(weights, metric, most - least, threshold)
+    def metric_for(self, features: Sequence[Feature]) -> Metric:
+        return new_metric(features, "mismatches")
 
 
 class TableSettings(CaseSettings):
     matches_exactly = True
 
     levels: Levels = 4
-    """For `direction` cases: the bins of each feature."""
-    groups: Annotated[tuple[str, ...], Listed] = FEATURES
+    """For `direction` and `tactical` cases: the bins of each built-in feature."""
+    resolution: Levels = 8
+    """The bins of each feature of your own, and of each quantity that an environment shows."""
+    groups: Annotated[tuple[str, ...], Listed] = FEATURE_SETS["direction"]
     """What a state is made of. `thesis` cases have only the first five."""
     gather: bool = True
     """Whether reward gathers, with no update, for as long as state and action stay the same."""
@@ -168,15 +137,14 @@ class TableSettings(CaseSettings):
     def _are_known(cls, groups: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(pick("group", group.replace("-", "_"), FEATURES) for group in groups)
 
-    @property
-    def weights(self) -> dict[str, float]:
-        return {group: float(group in self.groups) for group in self.feature_groups}
+    def weight(self, group: str) -> float:
+        return float(group in self.groups)
 
 
 class CbrSettings(CaseSettings):
     matches_exactly = False
 
-    metric: Metric = "absolute"
+    metric: MetricName = "absolute"
     """How features differ: by the count of `mismatches`, the sum of `absolute` differences, or
     `euclidean` distance."""
     pills_weight: Weight = 0.11
@@ -190,13 +158,34 @@ class CbrSettings(CaseSettings):
     junctions_weight: Weight = 0.2
     """Weight of the next junction: its distance, or for `direction` cases her lead there."""
     escape_weight: Weight = 2.0
-    """For `direction` cases: weight of the room that she can reach before any ghost."""
+    """For a direction's case: weight of the room that she can reach before any ghost."""
     crowd_weight: Weight = 1.0
-    """For `direction` cases: weight of how near all the ghosts are."""
+    """For a direction's case: weight of how near all the ghosts are."""
     shortest_weight: Weight = 0.25
-    """For `direction` cases: weight of being the shortest way to an edible ghost, else a pill."""
+    """For a direction's case: weight of being the shortest way to an edible ghost, else a pill."""
     reversal_weight: Weight = 1.5
-    """For `direction` cases: weight of turning back."""
+    """For a direction's case: weight of turning back."""
+    gathering_weight: Weight = 1.0
+    """For `tactical` cases: weight of how short a way past all the ghosts would be."""
+    straggler_weight: Weight = 0.7
+    """For `tactical` cases: weight of how soon the last ghost can be on the next tile."""
+    scatter_weight: Weight = 0.5
+    """For `tactical` cases: weight of the share of the ghosts that are not hunting."""
+    refuge_weight: Weight = 1.5
+    """For `tactical` cases: weight of her lead at the safest power pill."""
+    lure_weight: Weight = 0.1
+    """For `tactical` cases: weight of being the way to the best power pill to wait at."""
+    urgency_weight: Weight = 0.0
+    """For `tactical` cases: weight of the time that is left for each power pill."""
+    chain_weight: Weight = 0.3
+    """For `tactical` cases: weight of how far the running chain of ghosts has got."""
+    neighbours: int = Field(1, ge=1, le=MAX_NEIGHBOURS)
+    """How many of the nearest cases are reused together, the nearer with the larger share."""
+    bandwidth: Share = 0.03
+    """With several `neighbours`: the distance over which a case's share falls to 1 / e, where the
+    nearest one matches exactly. It widens by the nearest one's distance."""
+    scale_reward: bool = True
+    """Whether a reward counts only by the similarity of the nearest case, as in the thesis."""
     threshold: Share = 0.0
     """A case is reused if its distance, which is 1 less its similarity, is below this."""
     maturity: int = Field(100, ge=0, le=10**9)
@@ -211,8 +200,11 @@ class CbrSettings(CaseSettings):
     drops the cases whose uses times their difference in value from their neighbour is least."""
 
     @property
-    def weights(self) -> dict[str, float]:
-        return {group: getattr(self, f"{group}_weight") for group in self.feature_groups}
+    def neighbour_count(self) -> int:
+        return self.neighbours
 
-    def case_metric(self) -> CaseMetric:
-        return self._case_metric(self.metric, self.threshold)
+    def weight(self, group: str) -> float:
+        return getattr(self, f"{group}_weight")
+
+    def metric_for(self, features: Sequence[Feature]) -> Metric:
+        return new_metric(features, self.metric, self.threshold, self.bandwidth)

@@ -8,6 +8,7 @@ from typer import Option
 import paclab
 from paclab.cli import options
 from paclab.errors import PaclabError
+from paclab.outputs import check_writable
 
 POSITION = "Ask a case base about a position"
 
@@ -38,11 +39,16 @@ def command(
     ghosts: options.Ghosts = None,
     maze: options.MazeName = None,
     rule: options.RuleChanges = None,
+    env: options.EnvName = None,
+    features: options.FeaturesName = None,
+    kind: options.KindName = None,
     seed: options.Seed = 0,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file --csv.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show an agent's kind, settings and origin, and look into a case base."""
-    options.check_csv(csv)
+    if csv is not None:
+        check_writable(csv)
     names_a_game = bool(ghosts or maze or rule or seed or index)
     if tick is None and (replay or names_a_game):
         raise PaclabError("those options choose a position: say which tick with --tick")
@@ -51,7 +57,7 @@ def command(
     recorded = None if replay is None else paclab.Replay.load(replay).game(tick)
     if recorded is not None:
         game = game or recorded.setup.game
-    inspection = paclab.inspect(agent, game=game, top=top)
+    inspection = paclab.inspect(agent, game=game, top=top, features=features, kind=kind, env=env)
     result: object = inspection
     if recorded is not None:
         result = inspection.advice(recorded)
@@ -59,5 +65,5 @@ def command(
         setup = inspection.agent.setup.but(**options.setup_options(game, ghosts, maze, rule))
         result = inspection.advice(inspection.position(tick, setup, seed, index))
     if csv is not None:
-        inspection.to_csv(csv)
+        inspection.to_csv(csv, overwrite)
     options.print_result(result, as_json)
