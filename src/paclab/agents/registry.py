@@ -29,6 +29,7 @@ KINDS = {
     "cbr": Kind("cases:Cbr", "case-based Q-learning, from the thesis", learns=True),
     "neural": Kind("neural:Neural", "the speedrun paper's neural Q-learning", learns=True),
     "dqn": Kind("dqn:Dqn", "fast deep Q-learning", learns=True),
+    "evolve": Kind("evolve:Evolve", "a small policy, bred by a genetic algorithm or CMA-ES", True),
     "mcts": Kind("search:Mcts", "Monte Carlo tree search, with no learning"),
     "champion": Kind("search:Champion", "search guided by a trained network"),
 }

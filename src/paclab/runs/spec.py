@@ -93,6 +93,7 @@ class RunSpec:
         mixture = played if isinstance(played, Mixture) and played.setups[1:] else None
         setup = played.setups[0] if isinstance(played, Mixture) else played
         kind = _kind(kind, start, setup)
+        _check_needs(kind, request, setup, mixture)
         trainer, preset = kind.learner_for(setup), kind.preset(request.preset)
         inherited = _inherited(trainer, setup, mixture, start)
         settings, setup = split_settings(request.settings, kind.settings_class.model_fields, setup)
@@ -114,7 +115,7 @@ class RunSpec:
             reward=open_reward(request.reward),
             mixture=mixture,
         )
-        spec._check(request.digests)
+        spec._check_digests(request.digests)
         return spec
 
     @property
@@ -162,27 +163,13 @@ class RunSpec:
             **{key: value for key, value in optional.items() if value},
         }
 
-    def _check(self, digests: Mapping[str, str]) -> None:
-        needs = [*self.extras, *["env"] * isinstance(self.setup, EnvSetup)]
-        for need in set(needs) - set(self.kind.learner_for(self.setup).takes):
-            able = [name for name in LEARNERS if need in _learner_takes(name, self.setup)]
-            raise PaclabError(
-                f"{self.learner} cannot learn with {NEEDS[need]}; these can: {', '.join(able)}"
-            )
+    def _check_digests(self, digests: Mapping[str, str]) -> None:
         for key, digest in digests.items():
             if self.digests.get(key) != digest:
                 raise PaclabError(
                     f"the code given as {key} is not as it was in that run. Restore it, or start a "
                     f"new run with --{key}"
                 )
-
-
-NEEDS = {
-    "features": "your own features",
-    "reward": "another reward",
-    "mixture": "several mazes, teams or rules",
-    "env": "a Gymnasium environment",
-}
 
 
 def read_request(path: PathLike) -> dict[str, Any]:
@@ -229,8 +216,18 @@ def _learning_class(learner: Any) -> type[Agent]:
     return kind
 
 
-def _learner_takes(name: str, setup: Any) -> tuple[str, ...]:
-    return agent_class(name).learner_for(setup).takes
+def _check_needs(kind: type[Agent], request: RunRequest, setup: Any, mixture: Any) -> None:
+    needs = {
+        "features": (request.features is not None, "your own features"),
+        "reward": (request.reward is not None, "another reward"),
+        "mixture": (mixture is not None, "several mazes, teams or rules"),
+        "env": (isinstance(setup, EnvSetup), "a Gymnasium environment"),
+    }
+    for need, (is_needed, words) in needs.items():
+        if is_needed and need not in kind.learner_for(setup).takes:
+            able = [name for name in LEARNERS if need in agent_class(name).learner_for(setup).takes]
+            others = f"; these can: {', '.join(able)}" if able else ""
+            raise PaclabError(f"{kind.kind} cannot learn with {words}{others}")
 
 
 def _played(request: RunRequest, start: Agent | None) -> Any:
