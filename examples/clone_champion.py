@@ -7,6 +7,7 @@ teacher's choice the highest score.
 """
 
 import argparse
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.optimize import minimize
@@ -22,14 +23,9 @@ def demonstrations(teacher, games, rules):
     """[move, direction, feature], and the direction that the teacher took."""
     seen, taken = [], []
     for index in range(games):
-        replay = paclab.watch(
-            teacher,
-            game="mspacman",
-            rules=rules,
-            index=index,
-            out=f"replays/{index}.json",
-            overwrite=True,
-        )
+        with TemporaryDirectory() as folder:
+            out = f"{folder}/game.json"
+            replay = paclab.watch(teacher, game="mspacman", rules=rules, index=index, out=out)
         transitions = replay.transitions("features")
         seen.append(transitions["observations"])
         taken.append(transitions["actions"])

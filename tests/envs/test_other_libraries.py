@@ -1,6 +1,9 @@
 """The PettingZoo and Stable-Baselines3 forms, against those libraries' own tests and classes."""
 
 import pickle
+import re
+import runpy
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -10,6 +13,7 @@ from gymnasium.utils.env_checker import data_equivalence
 import paclab
 from paclab import PaclabError
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 GHOSTS = [f"ghost_{number}" for number in range(4)]
 
 
@@ -105,3 +109,10 @@ def test_sb3_env_equals_stable_baselines_own_vector():
         assert data_equivalence(tuple(steps[0][3]), tuple(steps[1][3]), exact=True)
     assert episodes > 6
     assert np.array_equal(ours.env_method("action_masks"), theirs.env_method("action_masks"))
+
+
+def test_the_example_clones_its_teacher(monkeypatch, capsys):
+    options = ["--teacher", "nearest-pill", "--lessons", "2", "--levels", "1", "--games", "2"]
+    monkeypatch.setattr("sys.argv", ["clone_champion.py", *options])
+    runpy.run_path(str(EXAMPLES / "clone_champion.py"), run_name="__main__")
+    assert int(re.search(r"agrees with (\d+)%", capsys.readouterr().out)[1]) > 90

@@ -14,6 +14,7 @@ import paclab
 from paclab.games.setup import Setup
 from paclab.runs.match import Match
 from paclab.view.drawing import art
+from paclab.view.drawing.targets import ghost_targets
 from paclab.view.page import replay_frame, replay_page
 from paclab.view.renderer import Renderer
 
@@ -86,6 +87,8 @@ def test_any_tick_and_the_last_show_what_the_replay_holds(opened, game):
         for actor, shown in actors:
             if actor.position is not None:
                 assert (shown["x"], shown["y"]) == pytest.approx(actor.position, abs=near)
+        targets = [it and (it["x"], it["y"]) for it in scene["targets"]]
+        assert targets == ghost_targets(position)
         tiles = page.evaluate("[...player.scene.pills]")
         assert {position.tiles[n] for n in tiles} == {*position.pills, *position.power_pills}
     assert page.inner_text("#score") == f"{replay.result.score:,}"

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-IDS = {
-    "paclab/MsPacman-v0": "mspacman",
-    "paclab/Speedrun-v0": "speedrun",
-    "paclab/Atari-v0": "atari",
-}
+from paclab.games.ids import IDS
 
 
 def register() -> None:

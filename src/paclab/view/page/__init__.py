@@ -95,7 +95,7 @@ def _template() -> jinja2.Template:
 
 def _packed(data: dict[str, Any]) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    return _base64(zlib.compress(text.encode()))
+    return _base64(zlib.compress(text.encode(), zlib.Z_BEST_COMPRESSION))
 
 
 def _base64(content: bytes) -> str:

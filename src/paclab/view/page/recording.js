@@ -57,6 +57,7 @@ class Recording {
 
   place(path, tick) {
     if (path.x[tick] === this.nowhere) return null;
+    if (path.x[tick] === this.onPacman) return this.place(this.actors[0], tick);
     return { x: path.x[tick] / this.steps, y: path.y[tick] / this.steps };
   }
 

@@ -21,7 +21,8 @@ from paclab.view.player.events import breaks_in, chains_in, prizes_in
 MAX_TICKS = 1_000_000
 STEPS_A_TILE = 64
 """Places are stored as whole numbers of these."""
-NOWHERE = -30_000
+NOWHERE, ON_PACMAN = -30_000, -30_001
+"""In place of a target. One that follows her would take as much room as her own path."""
 FIELDS = ("score", "level", "lives", "maze")
 
 Track = list[int]
@@ -38,10 +39,13 @@ def record_game(replay: Replay, stage: Stage, thoughts: Sequence[Thought | None]
     headings = figures["heading"][1:, 0]
     headings[:] = np.where(headings == NONE, actions, headings)  # she faces the wall that stops her
     targets = all_targets(setup, states)
+    her_places = np.stack([figures["x"][:, :1], figures["y"][:, :1]], axis=-1)
+    targets[(targets == her_places).all(axis=-1)] = ON_PACMAN / STEPS_A_TILE
     return {
         "ticks": end.tick,
         "steps": STEPS_A_TILE,
         "nowhere": NOWHERE,
+        "onPacman": ON_PACMAN,
         "outcome": Result.of(end).describe(setup),
         "lastWords": last_words(end),
         "tracks": {name: _track(states[name]) for name in FIELDS} | {"action": _track(actions)},
