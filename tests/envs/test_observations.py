@@ -148,3 +148,15 @@ def test_a_users_team_plays_in_an_environment():
         game.move("left")
         env.step("left")
     assert asked and env.unwrapped.game.ghosts == game.ghosts
+
+
+def test_after_a_users_error_only_a_reset_helps():
+    def fails_once_over(before, after):
+        return 1 / (not after.over)
+
+    envs = gymnasium.make_vec(SPEEDRUN, 2, tick_limit=1, reward=fails_once_over)
+    envs.reset(seed=0)
+    with pytest.raises(PaclabError, match="ZeroDivisionError"):
+        envs.step([3, 3])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step([3, 3])

@@ -115,7 +115,7 @@ class Games:
         """An array for each key, with a row for each state."""
         figures = np.empty((len(FIGURES), len(states)), np.int64)
         write_figures(self.table, states, figures)
-        info = dict(zip(FIGURES, figures, strict=True))
+        info: Info = dict(zip(FIGURES, figures, strict=True))
         info["won"] = info["won"].astype(bool)
         info["action_mask"] = self.actions.masks.take(info.pop("exits"), axis=0)
         return info

@@ -99,6 +99,7 @@ class PacmanParallelEnv(ParallelEnv):
             raise ResetNeeded("no game is in play: call `reset` first")
         games, earned = self._games, 0.0
         action, requests = self._checked(actions)
+        agents, self.agents = self.agents, []  # if a user's code fails midway, only a reset helps
         while True:
             if self._driver is not None:
                 action = self._driver.action(self.game)
@@ -114,7 +115,7 @@ class PacmanParallelEnv(ParallelEnv):
             earned += reward
             if terminated or truncated or not games.whole_move or self._someone_chooses():
                 break
-        agents = self.agents
+        self.agents = agents
         outcome = (
             self._observations(),
             {name: earned if name == PACMAN else 0.0 - earned for name in agents},

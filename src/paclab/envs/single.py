@@ -57,12 +57,10 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
         if not self._in_play:
             raise ResetNeeded("no game is in play: call `reset` first")
         games = self._games
+        action = games.actions.checked(action)
+        self._in_play = False  # if a user's code fails midway, only a reset helps
         reward, terminated, truncated, now = step_one(
-            games.table,
-            games.rewards,
-            games.states,
-            games.actions.checked(action),
-            games.whole_move,
+            games.table, games.rewards, games.states, action, games.whole_move
         )
         self._in_play = not (terminated or truncated)
         return self._observe(), reward, terminated, truncated, games.one_info(*now)

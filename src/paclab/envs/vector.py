@@ -78,6 +78,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         outcome = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
         playing = games.table, games.rewards, games.states, games.series
         actions = games.actions.all_checked(actions, count)
+        self._ended = None  # if a user's code fails midway, only a reset helps
         step_all(*playing, actions, games.whole_move, resting, self._step_limit, *outcome)
         rewards, terminated, truncated = outcome
 

@@ -94,7 +94,7 @@ def _write_feature_set(
 ) -> None:
     world, vectors = worlds[0], _new_vectors()
     for game in range(len(states)):
-        exits = np.int64(world.exits[states[game].pacman.node])
+        exits = world.exits[states[game].pacman.node]
         call_features(address, world, states[game], exits, vectors)
         for direction in range(DIRECTIONS):
             row = observations[game, direction, first:]

@@ -48,7 +48,9 @@ class PixelsObserver(Observer):
 
         mazes = range(len(stage.mazes))
         self._backgrounds = np.full((len(mazes), *self.shape), art.BACKGROUND, np.uint8)
-        self._backgrounds[:, : self._height, : self._width] = [*map(renderer.empty_maze, mazes)]
+        self._backgrounds[:, : self._height, : self._width] = np.array(
+            [*map(renderer.empty_maze, mazes)]
+        )
         self._pills = [_Pills(renderer, power) for power in (False, True)]
 
         side, cast = renderer.pixels(ACTOR), stage.cast
@@ -56,8 +58,8 @@ class PixelsObserver(Observer):
         poses = product(cast.ghosts, range(DIRECTIONS + 1), Look)
         ghosts = [art.ghost(side, *pose, False) for pose in poses]
         sprite = side, side, COLOURS + 1
-        self._pacman = np.reshape(pacman, (DIRECTIONS, len(MOUTHS), *sprite))
-        self._ghosts = np.reshape(ghosts, (-1, DIRECTIONS + 1, len(Look), *sprite))
+        self._pacman = np.array(pacman).reshape(DIRECTIONS, len(MOUTHS), *sprite)
+        self._ghosts = np.array(ghosts).reshape(-1, DIRECTIONS + 1, len(Look), *sprite)
         self._fruits = np.array([art.fruit(side, points) for points in art.FRUITS])
 
     def write(self, states: np.ndarray, observations: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """Where the actors of a state are drawn, and how they look."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -102,8 +103,8 @@ class Stage:
         figures = self.figures(states_of(game))[0].tolist()
         return [Figure(x, y, heading, _LOOKS[look]) for x, y, heading, look in figures]
 
-    def _seat(self, maze_number: int, number: int) -> tuple[Figure, float, float]:
-        """Where a waiting ghost could be taken for a threat, it is only eyes."""
+    def _seat(self, maze_number: int, number: int) -> tuple[Any, ...]:
+        """A SEAT. Where a waiting ghost could be taken for a threat, it is only eyes."""
         maze, look = self.mazes[maze_number], self.cast.waiting_look
         way_out = self.places(self._world["mazes"][maze_number]["ghost_starts"][number]).tolist()
         if maze.lair is not None:
@@ -139,7 +140,7 @@ def _place_all(
             if ghost.away and not ghost.eyes:
                 _wait(figure, seats[state.maze, number], ghost.away)
                 continue
-            step = np.float64(ghost.step)
+            step: float = np.float64(ghost.step)
             if ghost.must_choose and SIZE[world.exits[ghost.node]] > 2:
                 step = min(step, JUNCTION_LEAN)
             _place(figure, world, ghost, step)
