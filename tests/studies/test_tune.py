@@ -116,6 +116,14 @@ def test_a_list_of_ranges_gives_a_list():
     assert 0 < first < 1 and second in (2, 4, 6, 8)
 
 
+def test_a_fault_that_all_candidates_share_ends_the_search_early():
+    class Broken(Bowl):
+        def outcome(self, settings):
+            return Outcome(status="failed", message="a typing error")
+
+    assert len(search(Space.read({"ranges": RANGES, "trials": 100}), Broken(), unseen)) == 8
+
+
 def test_a_search_in_which_all_diverges_says_so():
     keys = TINY | {"decisions": 20_000, "ranges": {"learning_rate": [1e6]}, "trials": 2, "seeds": 1}
     with pytest.raises(PaclabError, match=r"no candidate.*learning rate"):

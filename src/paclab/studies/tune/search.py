@@ -15,6 +15,7 @@ from paclab.studies.tune.space import Candidate, Space
 from paclab.view.progress import Reporter
 
 SAMPLER_SEEDS = 2**32
+FAILURES_TO_STOP = 8
 MUTATIONS_A_CHILD = 0.25
 """Optuna's mutation draws a value anew, so its usual rate of one a child undoes most breeding."""
 
@@ -39,7 +40,7 @@ def search(space: Space, runner: Runner, report: Reporter) -> list[Candidate]:
         return "" if value is None else f"(best {figure} so far: {value:,.5g})"
 
     with _optuna_study(space) as study:
-        while (done := len(candidates)) < total:
+        while (done := len(candidates)) < total and not _all_fail_alike(candidates):
             asked = [study.ask() for _ in range(min(space.batch, total - done))]
             proposals = {
                 trial.number: {key: span.suggest(trial, key) for key, span in space.ranges.items()}
@@ -54,6 +55,14 @@ def search(space: Space, runner: Runner, report: Reporter) -> list[Candidate]:
                 candidates.append(candidate)
     figure = space.deciding_figure(candidates)
     return [candidate._replace(objective=candidate.figure(figure)) for candidate in candidates]
+
+
+def _all_fail_alike(candidates: list[Candidate]) -> bool:
+    """Then the fault is not in their values, and more of them would fail too."""
+    outcomes = [outcome for each in candidates if each.finding for outcome in each.finding.outcomes]
+    endings = {(outcome.status, outcome.message) for outcome in outcomes}
+    is_shared = len(candidates) >= FAILURES_TO_STOP and len(endings) == 1
+    return is_shared and outcomes[0].status == "failed"
 
 
 class _Fitness:
