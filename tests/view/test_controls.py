@@ -10,6 +10,7 @@ from paclab.agents.agent import Agent, Player
 from paclab.games.setup import Setup
 from paclab.runs.match import Match
 from paclab.view.drawing.notes import session_notes
+from paclab.view.drawing.scene import Insight, Thought
 from paclab.view.player import bindings
 from paclab.view.player.session import Session
 from paclab.view.player.terminal import frame
@@ -225,3 +226,21 @@ def test_the_terminal_shows_pacman_at_any_size(width, height):
     texts = ["".join(segment.text for segment in line) for line in lines]
     assert list(map(len, texts)) == [width] * height
     assert any(">)" in text for text in texts)
+
+
+def test_named_features_make_a_table_that_fits_the_panel():
+    session = watching()
+    scene = session.scene()
+    features = {
+        "distance_to_the_nearest_pill": {0: 1, 1: 2.5, 3: 140_000},
+        "x": {0: 0, 1: -1, 3: 7},
+    }
+    scene.insight = Insight(Thought({}, None, features), None, [])
+    assert [note.text for note in session_notes(session, scene)][-6:] == [
+        "                      up    right",
+        "distance_to_the        1      2.5",
+        "x                      0       -1",
+        "                    left",
+        "distance_to_the  140,000",
+        "x                      7",
+    ]

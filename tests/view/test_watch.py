@@ -303,3 +303,12 @@ def test_an_agent_of_another_environment_is_filmed(cli):
     assert found["score"] == paclab.evaluate("random", env="CartPole-v1", games=1).max_score
     assert opened("pole.gif").size == (600, 400)
     assert "FILE.gif" in cli(*arguments, status=2).stderr
+
+
+def test_the_emulators_window_pauses_and_steps(unseen_display, monkeypatch):
+    pytest.importorskip("ale_py")
+    monkeypatch.setattr("paclab.api.watch_cartridge.check_display", lambda advice: None)
+    frames = iter([[], ["p"], [], [".", "."], ["+", "space"], ["close"]])
+    monkeypatch.setattr(Window, "events", lambda self, repeating: next(frames))
+    watched = paclab.watch("random", game="atari", emulator=True, start=5)
+    assert (watched.ticks, watched.over) == (5 + 1 + 2 + 1, False)

@@ -14,7 +14,7 @@ from paclab.view.player.session import Session
 from paclab.view.player.timeline import Timeline
 
 SHORTEST_BAR = 0.3
-TABLE_WIDTH, COLUMN_WIDTH = 33, 6
+TABLE_WIDTH, SHORTEST_NAME, COLUMN_GAP = 33, 12, 2
 WHOLE_FROM, DIGITS = 100, 3
 
 
@@ -121,10 +121,14 @@ def _reasons(insight: Insight | None) -> Iterator[Note]:
 
 
 def _table(features: dict[str, dict[int, float]]) -> Iterator[str]:
-    """A row for each feature, and a column for each open direction."""
+    """A row for each feature, and a column for each open direction: side by side if they fit."""
     ways = list(next(iter(features.values())))
     rows = {"": [str(ACTIONS[way]) for way in ways]}
     rows |= {name: [figure(values[way]) for way in ways] for name, values in features.items()}
-    room = TABLE_WIDTH - COLUMN_WIDTH * len(ways)
-    for name, cells in rows.items():
-        yield name[:room].ljust(room) + "".join(f" {cell:>{COLUMN_WIDTH - 1}}" for cell in cells)
+    width = COLUMN_GAP + max(len(cell) for cells in rows.values() for cell in cells)
+    count = min(max((TABLE_WIDTH - SHORTEST_NAME) // width, 1), len(ways))
+    room = max(TABLE_WIDTH - width * count, SHORTEST_NAME)
+    for first in range(0, len(ways), count):
+        for name, cells in rows.items():
+            line = "".join(cell.rjust(width) for cell in cells[first : first + count])
+            yield name[:room].ljust(room) + line
