@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from paclab.errors import PaclabError
-from paclab.games.records import NO_TILE, STATE, UNREACHABLE
+from paclab.games.records import NO_TILE, STATE, UNREACHABLE, WALL
 from paclab.jit import Record
 from paclab.mazes.directions import ACTIONS, DIRECTIONS, Action
 from paclab.mazes.maze import MAX_TILES, TILE
@@ -76,9 +76,21 @@ class Atlas:
         bits = [np.pad(~sites, (0, MAX_TILES - len(sites))) for sites in self.power_sites]
         return list(np.packbits(bits, axis=1, bitorder="little").view(np.uint64))
 
+    @cached_property
+    def node_grids(self) -> list[tuple[int, np.ndarray]]:
+        """By maze, what `node` looks up in the form for compiled code: a width, and all rows."""
+        grids = []
+        for nodes in self._nodes:
+            columns, rows = (np.array(list(nodes)) * TILE).astype(int).T
+            grid = np.full((rows.max() + 1, columns.max() + 1), WALL, np.int16)
+            grid[rows, columns] = list(nodes.values())
+            grid.flags.writeable = False
+            grids.append((grid.shape[1], grid.ravel()))
+        return grids
+
     def node(self, maze: int, position: Tile) -> int:
         try:
-            return self._nodes[maze][position if isinstance(position, tuple) else tuple(position)]
+            return self._nodes[maze][tuple(position)]
         except (KeyError, TypeError):
             raise PaclabError(
                 f"{position!r} is not a position in this maze: give (x, y), such as a pill or a "

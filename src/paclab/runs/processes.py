@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
@@ -19,6 +20,7 @@ from paclab.jit import PACKAGE
 
 UNSAFE_TO_FORK = ("torch", "tensorflow", "jax")
 """Their pools of threads would hang in the child."""
+FORK_ATTEMPTS, PAUSE_SECONDS = 20, 0.01
 WAITING = {
     "threading",
     "queue",
@@ -52,9 +54,11 @@ def start(function: Callable[..., None], *arguments: Any) -> tuple[Child, IO[byt
 
     Forking takes a fiftieth of the time of starting Python and Numba again.
     """
-    with _starting:
-        if _can_fork():
-            return _fork(function, arguments)
+    for _ in range(FORK_ATTEMPTS if _may_fork() else 0):
+        with _starting:
+            if not _others_are_at_work():
+                return _fork(function, arguments)
+        time.sleep(PAUSE_SECONDS)
     request = pickled((function, arguments))
     program = [sys.executable, "-P", "-c", PROGRAM, json.dumps(list(map(str, sys.path)))]
     with _starting:  # or a forked child might hold its pipes open
@@ -75,12 +79,14 @@ def pickled(thing: Any) -> bytes:
         raise pickle.PicklingError(error) from error
 
 
-def _can_fork() -> bool:
-    if sys.platform != "linux" or any(name in sys.modules for name in UNSAFE_TO_FORK):
-        return False
+def _may_fork() -> bool:
+    return sys.platform == "linux" and not any(name in sys.modules for name in UNSAFE_TO_FORK)
+
+
+def _others_are_at_work() -> bool:
     frames = sys._current_frames()
     del frames[threading.get_ident()]
-    return not any(map(_is_at_work, frames.values()))
+    return any(map(_is_at_work, frames.values()))
 
 
 def _is_at_work(frame: FrameType | None) -> bool:

@@ -1,5 +1,6 @@
 """A user's function at an address, so that compiled loops can call it, be it fast or plain."""
 
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ ANSWER = Signature(None, int, *[int] * WORDS)
 """Given its parameters, and then whole numbers and the addresses of records."""
 BINDING = record(function="i8", parameters="i8")
 PLAYERS_KEPT = 8192
+MANY_ANSWERS = 10_000
 
 _call, _binding_at = ANSWER.call, record_at(BINDING)
 
@@ -70,6 +72,7 @@ class Binding:
         self._records = np.array([(self._plain.address, 0)], BINDING)
         self.address: int = self._records.ctypes.data
         self._compiled: Any = None
+        self._plain_answers = 0
         self._lock = threading.Lock()
 
     def prepare(self) -> None:
@@ -85,6 +88,7 @@ class Binding:
     def _answer(self, _: int, *words: int) -> None:
         """In plain Python. Compiled code comes here too, for an answer that it cannot finish."""
         arguments = [read(word) for read, word in zip(self._readers, words, strict=False)]
+        self._count_plain_answer()
         tick, game_of = arguments[0].tick, self.question.game_of
         # A loop plays its games one after another in the same place.
         place, game = (words[0], game_of(*arguments)) if game_of else (threading.get_ident(), None)
@@ -95,6 +99,15 @@ class Binding:
         self.code.guard.call(
             tick, self.question.answer, player.function, player.context, *self.constants, *arguments
         )
+
+    def _count_plain_answer(self) -> None:
+        self._plain_answers += 1
+        if self._plain_answers == MANY_ANSWERS and self._compiled:
+            print(
+                f"{self.code.name} is slow: it has left {MANY_ANSWERS:,} answers to plain Python, "
+                "as `print`, `view.ask`, `view.observe` and a caught exception do.",
+                file=sys.stderr,
+            )
 
     def _new_player(self, place: int, game: int | None) -> _Player:
         self.prepare()

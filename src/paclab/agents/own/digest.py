@@ -20,6 +20,8 @@ from paclab.agents.own.decorator import MARK
 from paclab.agents.own.imports import is_installed
 
 PLAIN = (int, float, complex, str, bytes, type(None), range, np.generic)
+TEXT = "_paclab_text"
+"""Where a function keeps its text, for a process that gets it in a pickle and has no source."""
 FUNCTION_NODES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 _once_empty: dict[int, Any] = {}
@@ -82,8 +84,9 @@ def _parts(thing: Any, with_state: bool) -> list[Any]:
 
 def _counts(name: str, member: Any) -> bool:
     """Python adds members to a class, and differently in each version."""
-    written = isinstance(member, FunctionType) and member.__code__.co_filename != "<string>"
-    return written or not name.startswith("_")
+    code = getattr(member, "__code__", None)
+    is_written = code and code.co_qualname.endswith(name) and "__create_fn__" not in code.co_qualname
+    return bool(is_written) or not name.startswith("_")
 
 
 def is_users(kind: type) -> bool:
@@ -110,7 +113,7 @@ def _function_parts(function: FunctionType, with_state: bool) -> list[Any]:
         if isinstance(thing, ModuleType) and _is_users_module(thing):
             found = [vars(thing)[name] for name in names if name in vars(thing)]
             named += [one for one in found if not any(one is other for other in named)]
-    marks = sorted(item for item in vars(function).items() if item[0] != MARK)
+    marks = sorted(item for item in vars(function).items() if item[0] not in (MARK, TEXT))
     defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
     return [_text(function), defaults, *marks, *named]
 
@@ -122,14 +125,17 @@ def _text(function: FunctionType) -> Any:
     bytecode = _bytecode(code)
     nodes, bytecodes = _definitions(source)
     if bytecode not in bytecodes:
-        return bytecode
-    return tuple(
+        known_bytecode, text = vars(function).get(TEXT, (None, None))
+        return text if known_bytecode == bytecode else bytecode
+    text = tuple(
         ast.unparse(part)
         for node in nodes
         if min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
         == code.co_firstlineno
         for part in (node.args, *_body(node))
     )
+    vars(function)[TEXT] = bytecode, text
+    return text
 
 
 def _body(node: Any) -> list[ast.AST]:

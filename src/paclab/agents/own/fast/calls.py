@@ -31,7 +31,7 @@ from paclab.agents.own.fast.steps import Steps
 from paclab.jit.digest import is_own
 
 FUEL, DEPTH, RESULT = "fuel", "depth", "result"
-POLL_EVERY = 2**20
+POLL_EVERY = 2**18
 """Rounds of users' loops, after which Python gets to hear Ctrl-C and to check the clock."""
 MAX_RECURSION = 900
 

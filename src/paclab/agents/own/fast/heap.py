@@ -71,7 +71,7 @@ class Heap(Emitter):
         if key not in self.entries:
             self.entries[key] = Entry(kind, self._table_size, get)
             self._table_size += kind.size
-        return self.load(kind, self.get_shared(TABLE), self.entries[key].start)
+        return self.load(kind, self.get_shared(TABLE), self.entries[key].start, fixed=True)
 
     def constant(self, thing: Any) -> Value:
         cls = type(thing)
@@ -95,9 +95,10 @@ class Heap(Emitter):
             literal(thing) if is_literal(thing) else self.entry(id(thing), thing, lambda _: thing)
         )
 
-    def load(self, kind: Any, address: Word, start: int = 0) -> Value:
+    def load(self, kind: Any, address: Word, start: int = 0, fixed: bool = False) -> Value:
+        """Of `fixed` memory, LLVM reads each word only once."""
         places = range(start * WORD_BYTES, (start + kind.size) * WORD_BYTES, WORD_BYTES)
-        return Value(kind, tuple(self.op("load", WORD, address, place) for place in places))
+        return Value(kind, tuple(self.op("load", WORD, address, place, fixed) for place in places))
 
     def store(self, words: tuple[Word, ...], address: Word, start: int = 0) -> None:
         for number, word in enumerate(words, start):
@@ -142,7 +143,8 @@ class Heap(Emitter):
         kind = self.layout.field(self, holder.kind, name)
         if kind is None:
             return otherwise()
-        value = self.load(kind, holder.words[0], self._start(holder.kind, name))
+        start = self._start(holder.kind, name)
+        value = self.load(kind, holder.words[0], start, fixed=not holder.kind.root.is_made)
         if kind == UNSET.kind or (isinstance(kind, Union) and UNSET.kind in kind.options):
             return self.each(value, lambda one: otherwise() if one.kind == UNSET.kind else one)
         return value
@@ -155,7 +157,8 @@ class Heap(Emitter):
         kind = self.layout.field(self, block.kind, core.ITEM)
         if kind is None:  # nothing is ever put in
             raise self.give_up()
-        return self.load(kind, self.op("add", block.words[0], self.span(block, self.word(index))))
+        address = self.op("add", block.words[0], self.span(block, self.word(index)))
+        return self.load(kind, address, fixed=not block.kind.root.is_made)
 
     def set_item(self, block: Value, index: Value, value: Value) -> None:
         self._refuse_constant(block)
@@ -220,7 +223,7 @@ class Heap(Emitter):
         if dtype.names:
             return Value(Record(dtype), (self.op("add", address, offset),))
         kind = {"b": BOOL, "f": FLOAT}.get(dtype.kind, INT)
-        return Value(kind, (self.op("load", dtype.name, address, offset),))
+        return Value(kind, (self.op("load", dtype.name, address, offset, not writable),))
 
     def write_in_record(self, dtype: np.dtype, address: Word, offset: int, value: Value) -> None:
         word = self.as_float(value) if dtype.kind == "f" else self.word(value)

@@ -12,6 +12,7 @@ from paclab.agents.own.fast.kinds import NONE, UNSET, Literal, Unsupported, Valu
 POSITION = "position"
 """A generator's register for where it goes on."""
 FINISHED = -1
+UNFORESEEN = "this line cannot be compiled: write it in simpler steps"
 
 Holdings = dict[Any, Value]
 """Variables by name, and the stack's values by depth."""
@@ -83,6 +84,10 @@ class Interpreter:
                     pass
                 except Unsupported as problem:
                     machine.complain(problem)
+                    machine.give_up()
+                except (AttributeError, LookupError, TypeError, ValueError):
+                    # Python allows more than can be foreseen, and the user's line is what helps.
+                    machine.complain(Unsupported(UNFORESEEN))
                     machine.give_up()
         finally:
             machine.interpreters.pop()

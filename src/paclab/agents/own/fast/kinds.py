@@ -105,6 +105,8 @@ class Object(Kind):
         """The constants among them, by `id`."""
         self.sampled: dict[str, int] = {}
         """For each field, how many of the samples its kind allows for."""
+        self.is_made = samples is None
+        """Whether compiled code makes any of them. If not, none ever changes."""
         self._merged_into: Object | None = None
 
     @property
@@ -181,6 +183,7 @@ class Joiner:
     def _merge(self, kept: Object, other: Object) -> None:
         other._merged_into, self.changed = kept, True
         kept.samples |= other.samples
+        kept.is_made |= other.is_made
         for name, kind in list(other.fields.items()):
             self.widen(kept.root.fields, name, kind)
 

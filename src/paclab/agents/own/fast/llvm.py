@@ -146,9 +146,11 @@ class _Writer:
     def set_shared(self, number: int, word: Any) -> None:
         self.builder.store(self._word(word), self.builder.gep(self.shared, [WORD(number)]))
 
-    def load(self, dtype: str, address: Any, offset: int) -> Any:
+    def load(self, dtype: str, address: Any, offset: int, fixed: bool = False) -> Any:
         builder, kind = self.builder, _stored_as(dtype)
         value = builder.load(self._pointer(address, offset, kind))
+        if fixed:
+            value.set_metadata("invariant.load", builder.module.add_metadata([]))
         if dtype == "float32":
             return builder.bitcast(builder.fpext(value, DOUBLE), WORD)
         return (builder.sext if dtype.startswith("int") else builder.zext)(value, WORD)
@@ -202,6 +204,9 @@ class _Writer:
     def float_compare(self, symbol: str, one: Any, other: Any) -> Any:
         compare = self.builder.fcmp_unordered if symbol == "!=" else self.builder.fcmp_ordered
         return self.builder.zext(compare(symbol, self._double(one), self._double(other)), WORD)
+
+    def lowest_bit(self, word: Any) -> Any:
+        return self.builder.cttz(self._word(word), ir.IntType(1)(0))
 
     def to_float(self, word: Any) -> Any:
         return self.builder.bitcast(self.builder.sitofp(self._word(word), DOUBLE), WORD)

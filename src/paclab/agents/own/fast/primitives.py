@@ -185,6 +185,11 @@ def _product_of(machine: Translator, one: Value, other: Value) -> Value:
     return Value(INT, (machine.exactly("mul", machine.word(one), machine.word(other)),))
 
 
+@primitive(core.lowest_bit)
+def _lowest_bit(machine: Translator, bits: Value) -> Value:
+    return Value(INT, (machine.op("lowest_bit", machine.word(bits)),))
+
+
 @primitive(copied)
 def _copied(machine: Translator, state: Value) -> Value:
     dtype = state.kind.dtype

@@ -59,7 +59,7 @@ def _primitive(name: str) -> Callable[..., Any]:
 give_up = _primitive("give_up")
 refuse = _primitive("refuse")
 in_python = _primitive("in_python")
-text = _primitive("text")
+text, lowest_bit = _primitive("text"), _primitive("lowest_bit")
 bound_table = _primitive("bound_table")
 new_block, grown = _primitive("new_block"), _primitive("grown")
 get_item, set_item = _primitive("get_item"), _primitive("set_item")

@@ -202,6 +202,9 @@ class Set(Table):
         self._claim(item)
 
     def update(self, items: Any) -> None:
+        if isinstance(items, list | tuple) and 2 * len(items) > len(self._slots):
+            self._slots = [EMPTY] * (2 << len(items).bit_length())
+            self._index_from(0)
         for item in in_any_order(items):
             self._claim(item)
 

@@ -10,11 +10,11 @@ from paclab.agents.own.fast.library.sequences import Series
 from paclab.games import atlas, requests
 from paclab.games.game import Game
 from paclab.games.position import Position
-from paclab.games.records import WORD_BITS
+from paclab.games.records import WALL, WORD_BITS
 from paclab.games.setup import Setup
 from paclab.mazes import directions
 from paclab.mazes.directions import ACTIONS, NONE, Action
-from paclab.mazes.maze import MAX_GHOSTS
+from paclab.mazes.maze import MAX_GHOSTS, TILE
 from paclab.settings import whole_number
 
 DIRECTIONS_BY_NAME = {str(way): int(way) for way in ACTIONS}
@@ -67,6 +67,18 @@ def from_bytes(numbers: list[int], byteorder: str) -> int:
     return sum(number << BYTE_BITS * place for place, number in enumerate(numbers))
 
 
+@replaces(atlas.Atlas.node)
+def node(self: atlas.Atlas, maze: int, position: Any) -> int:
+    x, y = position
+    column, row = int(x * TILE), int(y * TILE)
+    width, nodes = self.node_grids[maze]
+    if column != x * TILE or row != y * TILE or not 0 <= column < width or row < 0:
+        raise KeyError
+    if (found := nodes[row * width + column]) == WALL:
+        raise KeyError
+    return found
+
+
 @replaces(atlas.masked)
 def masked(state: Any, mask: Any) -> Series:
     words = core.words_of(state)
@@ -76,10 +88,11 @@ def masked(state: Any, mask: Any) -> Series:
 @replaces(atlas.selected)
 def selected(items: Any, words: Any, mask: Any) -> Series:
     chosen = Series(None, len(items))
-    for place in range(len(items)):
-        word = place // WORD_BITS
-        if (words[word] & mask[word]) >> place % WORD_BITS & 1:
-            chosen._append(items[place])
+    for word in range(len(mask)):
+        bits = words[word] & mask[word]
+        while bits:
+            chosen._append(items[word * WORD_BITS + core.lowest_bit(bits)])
+            bits &= bits - 1
     return chosen
 
 

@@ -41,21 +41,21 @@ class Ordered(Common):
     def __add__(self: Any, other: Any) -> Any:
         if not isinstance(other, list if isinstance(self, list) else tuple):
             return NotImplemented
-        joined = _like(self, self)
+        joined = list(self) if isinstance(self, list) else Series(self)
         joined._extend(other)
         return joined
 
     def __mul__(self: Any, times: int) -> Any:
-        repeated = _like(self, None)
-        for _ in range(times):
-            repeated._extend(self)
+        room = core.product_of(len(self), max(operator.index(times), 0))
+        repeated = List(None, room) if isinstance(self, list) else Series(None, room)
+        for place in range(len(self)):
+            item = self[place]
+            for time in range(times):
+                set_item(repeated._block, time * len(self) + place, item)
+        repeated._size = room
         return repeated
 
     __rmul__ = __mul__
-
-
-def _like(sequence: Any, items: Any) -> Any:
-    return list(items) if isinstance(sequence, list) else Series(items)
 
 
 def _first_difference(one: Any, other: Any) -> int:
