@@ -5,6 +5,7 @@ a time. The brain's class selects the function that `choose` stands for.
 """
 
 import math
+import uuid
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +20,7 @@ from paclab.games.game import Game, states_of
 from paclab.games.records import DICE, record
 from paclab.games.setup import Setup
 from paclab.jit import Function, Record, compiled, method
+from paclab.jit.digest import is_own
 from paclab.mazes.directions import DIRECTIONS, NONE
 
 MIND = record(  # what every brain is given anew for each game
@@ -39,6 +41,10 @@ def policy(brain_class: type) -> Callable[[Function], Function]:
     It must leave the state as it is and never read the state's dice. What it remembers in the brain
     it must forget when `mind.action` is NONE, so that no game depends on the one before.
     """
+    if not is_own(brain_class):
+        # Numba tells NamedTuples apart by name, and would take this for another file's, or for what
+        # the same file held before an edit.
+        brain_class.__name__ += f"_{uuid.uuid4().hex}"
     return method(choose, brain_class)
 
 

@@ -54,8 +54,13 @@ class _Status(NamedTuple):
 
 
 def runs_files(agent: Any, ghosts: Any = None) -> bool:
-    """Whether the agent or the ghost team is a user's file that has yet to be run."""
-    return is_python_file(agent) or is_python_file(getattr(ghosts, "file", ghosts))
+    """Whether the agent or the ghost team is a user's file that has yet to be run.
+
+    Not if the other is a function or an object of this program, which must see what it learns.
+    """
+    sides = [getattr(side, "file", None) or side for side in (agent, ghosts)]
+    is_live = [callable(side) or hasattr(side, "act") or hasattr(side, "code") for side in sides]
+    return any(map(is_python_file, sides)) and not any(is_live)
 
 
 def isolated(

@@ -85,7 +85,9 @@ def _parts(thing: Any, with_state: bool) -> list[Any]:
 def _counts(name: str, member: Any) -> bool:
     """Python adds members to a class, and differently in each version."""
     code = getattr(member, "__code__", None)
-    is_written = code and code.co_qualname.endswith(name) and "__create_fn__" not in code.co_qualname
+    is_written = (
+        code and code.co_qualname.endswith(name) and "__create_fn__" not in code.co_qualname
+    )
     return bool(is_written) or not name.startswith("_")
 
 

@@ -5,14 +5,17 @@ from typing import Any
 
 from paclab.agents.own.fast.heap import Heap
 from paclab.agents.own.fast.kinds import (
+    ACTION,
     BOOL,
     FLOAT,
     INT,
+    NUMBERS,
     Literal,
     Unsupported,
     Value,
     Word,
     literal,
+    options,
     scalar_of,
 )
 
@@ -27,13 +30,20 @@ NOT_WHOLE = (
 
 
 def is_number(value: Value) -> bool:
-    return getattr(value.kind, "family", None) == INT.family
+    return getattr(value.kind, "family", None) in NUMBERS
 
 
 class Arithmetic(Heap):
     @property
     def in_users_code(self) -> bool:
         raise NotImplementedError
+
+    def as_number(self, value: Value) -> Value:
+        """Where it is an action or a whole number, which is all the same to arithmetic."""
+        kinds = [scalar_of(option) for option in options(value.kind)]
+        if len(kinds) > 1 and all(kind in (ACTION, INT) for kind in kinds):
+            return Value(INT, self.converted(value, INT))
+        return value
 
     def calculate(self, symbol: str, left: Value, right: Value) -> Value | None:
         """None for what the library does."""

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from paclab.agents.own.fast.kinds import (
+    BOOL,
     FLOAT,
     INT,
     SCALARS,
@@ -33,6 +34,7 @@ from paclab.agents.own.fast.kinds import (
     Unsupported,
     options,
     scalar_of,
+    within,
 )
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.dictionaries import DefaultDict, Dict, FixedSet
@@ -40,6 +42,8 @@ from paclab.agents.own.fast.library.sequences import List, Series
 
 MAX_TUPLE = 16
 """A longer tuple is held as a list is."""
+MAX_SHOWN_DEPTH = 12
+DICT_FIELDS, SERIES_FIELDS = ("_keys", "_values"), ("_size", "_block")
 NUMPY_SCALARS: dict[type, type] = {np.bool_: bool, np.int64: int, np.float64: float}
 
 
@@ -109,6 +113,14 @@ class Layout:
             if things:
                 joiner.widen(root.fields, name, self.kind_of(joiner, things))
         return kind.root.fields.get(name)
+
+    def reveal(self, joiner: Joiner, kind: Any, depth: int = MAX_SHOWN_DEPTH) -> None:
+        """See that the containers in a value have all the fields that `decoded` reads."""
+        for part in within(kind) if depth else ():
+            if isinstance(part, Object) and issubclass(part.cls, Series | Dict | core.Block):
+                names = DICT_FIELDS if issubclass(part.cls, Dict) else SERIES_FIELDS
+                for name in (core.ITEM,) if part.cls is core.Block else names:
+                    self.reveal(joiner, self.field(joiner, part, name), depth - 1)
 
 
 class Encoder(Layout):
@@ -185,7 +197,7 @@ class Encoder(Layout):
             return kind == Literal(thing)
         if isinstance(kind, Scalar):
             given = SCALARS.get(cls)
-            is_narrower = kind in (INT, FLOAT) and given not in (None, STR, FLOAT)
+            is_narrower = kind in (INT, FLOAT) and given in (BOOL, INT)
             return given is kind or is_narrower
         if isinstance(kind, Tuple):
             return cls is kind.cls and len(thing) == len(kind.items)
@@ -226,9 +238,9 @@ def _decoded_container(kind: Object, address: int, recipes: Any) -> Any:
     for name, field in kind.fields.items():
         places[name], address = address, address + field.size * WORD_BYTES
     if issubclass(kind.cls, Dict):
-        keys, values = (decoded(kind.fields[n], places[n], recipes) for n in ("_keys", "_values"))
+        keys, values = (decoded(kind.fields[n], places[n], recipes) for n in DICT_FIELDS)
         return dict(zip(keys, values, strict=True))
-    size, block = (ctypes.c_int64.from_address(places[n]).value for n in ("_size", "_block"))
+    size, block = (ctypes.c_int64.from_address(places[n]).value for n in SERIES_FIELDS)
     item = kind.fields["_block"].root.fields.get(core.ITEM)
     return kind.cls.stands_for(_decoded_row([item] * size, block, recipes))
 

@@ -205,6 +205,7 @@ class Heap(Emitter):
     def text(self, function: Callable[..., Any], arguments: list[Value]) -> Value:
         """What a Python function would make of these, once somebody wants to see it."""
         given = packed(arguments)
+        self.layout.reveal(self, given.kind)
         address = self.allocate(WORD_BYTES * (1 + given.kind.size))
         self.store((len(self.recipes), *given.words), address)
         self.recipes.append((function, given.kind))

@@ -36,7 +36,9 @@ class Scalar(Kind):
         self.cls, self.family = cls, family
 
 
-BOOL, ACTION, INT, FLOAT = (Scalar(cls, "number") for cls in (bool, Action, int, float))
+BOOL, INT, FLOAT = (Scalar(cls, "number") for cls in (bool, int, float))
+ACTION = Scalar(Action, "action")
+NUMBERS = INT.family, ACTION.family
 STR = Scalar(str, "str")
 """A string that was there before the code ran, held as its hash."""
 TEXT = Scalar(str, "text")
@@ -203,7 +205,7 @@ def varying(kind: Any) -> Any:
         return Tuple(tuple(map(varying, kind.items)), kind.cls)
     if isinstance(kind, Union):
         return Union(tuple(map(varying, kind.options)))
-    return scalar_of(kind) if kind.family == INT.family else kind
+    return scalar_of(kind) if kind.family in NUMBERS else kind
 
 
 def within(kind: Any) -> Iterator[Any]:

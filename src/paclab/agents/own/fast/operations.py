@@ -122,6 +122,7 @@ class Operations(Arithmetic):
         )
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
+        left, right = self.as_number(left), self.as_number(right)
         return self.both(left, right, functools.partial(self._binary, symbol))
 
     def _binary(self, symbol: str, left: Value, right: Value) -> Value:

@@ -35,7 +35,7 @@ from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.operations import MISSING
 from paclab.games.atlas import copied
 from paclab.jit.digest import is_own
-from paclab.jit.pointers import _address
+from paclab.jit.pointers import function_address
 from paclab.mazes.directions import DIRECTIONS, Action
 
 MAX_ITEMS = 2**32
@@ -72,7 +72,7 @@ class Translator(Calls):
         arguments = [self.each(each, functools.partial(_for_engine, self)) for each in arguments]
         types = tuple(_numba_type(each.kind) for each in arguments)
         function.compile(types)
-        address = _address(function, types)
+        address = function_address(function, types)
         (pointer,) = self.entry((function, types), 0, lambda _: address).words
         result = function.overloads[types].signature.return_type
         words = [word for each in arguments for word in each.words]
