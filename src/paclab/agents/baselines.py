@@ -23,7 +23,7 @@ from paclab.mazes.directions import NONE
 if TYPE_CHECKING:
     from paclab.games.environment_episode import Episode
 
-RANDOM, RANDOM_TURNS, RANDOM_FORWARD, NEAREST_PILL = range(4)
+RANDOM, RANDOM_TURNS, RANDOM_FORWARD = range(3)
 STARTER_FEAR = 20
 """Quarter tiles within which `starter` runs from a ghost."""
 
@@ -38,8 +38,6 @@ def _choose(brain: BaselineBrain, world: Record, state: Record, mind: Record) ->
     exits = world.exits[node]
     if brain.habit == RANDOM_FORWARD:
         return any_of(onward_exits(world, node, heading), mind.dice)
-    if brain.habit == NEAREST_PILL:
-        return towards(world, node, exits, nearest_pill(world, state, node))
     if brain.habit == RANDOM_TURNS and exits == (1 << heading) | (1 << REVERSE[heading]):
         # It repeats its last action even after a death, when that may point elsewhere. Ms. Pac-Man
         # ignores one that points at a wall; Pac-Man would stand there for good.
@@ -74,24 +72,20 @@ class RandomForward(Baseline):
     kind, habit = "random-forward", RANDOM_FORWARD
 
 
-class NearestPill(Baseline):
-    kind, habit = "nearest-pill", NEAREST_PILL
+class GreedyBrain(NamedTuple):
+    heeds_ghosts: bool
 
 
-class StarterBrain(NamedTuple):
-    fear: int
-
-
-@policy(StarterBrain)
-def _choose_as_starter(brain: StarterBrain, world: Record, state: Record, mind: Record) -> int:
+@policy(GreedyBrain)
+def _choose_greedily(brain: GreedyBrain, world: Record, state: Record, mind: Record) -> int:
     node = state.pacman.node
     prey, least = node, UNREACHABLE
-    for number in range(world.ghost_count):
+    for number in range(world.ghost_count if brain.heeds_ghosts else 0):
         ghost = state.ghosts[number]
         if ghost.away:
             continue
         steps = distance(world, node, ghost.node)
-        if not ghost.edible and steps * world.node_length < brain.fear:
+        if not ghost.edible and steps * world.node_length < STARTER_FEAR:
             return away_from(world, node, world.exits[node], ghost.node)
         if ghost.edible and steps < least:
             prey, least = ghost.node, steps
@@ -100,13 +94,20 @@ def _choose_as_starter(brain: StarterBrain, world: Record, state: Record, mind: 
     return towards(world, node, world.exits[node], prey)
 
 
+class NearestPill(CompiledAgent):
+    kind = "nearest-pill"
+
+    def brain(self, setup: Setup) -> GreedyBrain:
+        return GreedyBrain(heeds_ghosts=False)
+
+
 class Starter(CompiledAgent):
     """The competition's sample bot: it runs from near ghosts, hunts edible ones, and else eats."""
 
     kind = "starter"
 
-    def brain(self, setup: Setup) -> StarterBrain:
-        return StarterBrain(STARTER_FEAR)
+    def brain(self, setup: Setup) -> GreedyBrain:
+        return GreedyBrain(heeds_ghosts=True)
 
     def step(self, setup: Setup) -> Step:
         return "tick" if setup.rules.random_bot_every_tick else "move"

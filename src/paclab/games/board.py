@@ -18,6 +18,11 @@ from paclab.games.records import (
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.bits import trailing_zeros
 from paclab.mazes.directions import DIRECTIONS, NONE, OPPOSITE
+from paclab.mazes.maze import MAX_TILES
+
+_HALF_WORD = WORD_BITS // 2
+_GONE_BIT = 30
+"""Set in the rank of a tile without a pill, which puts it after all others."""
 
 _MEMBERS = [[d for d in range(DIRECTIONS) if bits >> d & 1] for bits in range(1 << DIRECTIONS)]
 SIZE = np.array([len(members) for members in _MEMBERS], np.int8)
@@ -144,16 +149,23 @@ def nearest_pill(world: Record, state: Record, node: int) -> int:
     On a tie pills come before power pills, and then the first in reading order.
     """
     first_node = world.mazes[state.maze].first_node
-    nearest, least = node, 2 * UNREACHABLE
+    # Corridors are two-way, so one row of the table serves.
+    row, least = world.distance_row[node] + first_node, np.int32(1 << _GONE_BIT)
     for word in range(PILL_WORDS):
         bits = state.pills[word]
-        while bits:
-            pill, bits = first_node + word * WORD_BITS + lowest_bit(bits), without_lowest_bit(bits)
-            # Corridors are two-way, and this order reads along one row of the table.
-            rank = 2 * distance(world, pill, node) + world.power_site[pill]
-            if rank < least:
-                nearest, least = pill, rank
-    return nearest
+        if bits:
+            # With no branch, and kept to 32 bits, a word's tiles are ranked in vector registers.
+            low, high = np.uint32(bits), np.uint32(bits >> np.uint64(_HALF_WORD))
+            for bit in range(WORD_BITS):
+                tile = word * WORD_BITS + bit
+                steps = world.distances[np.uint64(row + tile)]
+                power = world.power_site[np.uint64(first_node + tile)]
+                half = low if bit < _HALF_WORD else high
+                gone = np.uint32(~half) >> np.uint32(bit & _HALF_WORD - 1) & 1
+                rank = np.int32((2 * steps + power) * MAX_TILES + tile)
+                rank = np.int32(rank | gone << _GONE_BIT)
+                least = np.int32(rank if rank < least else least)
+    return first_node + least % MAX_TILES if least < 2 * UNREACHABLE * MAX_TILES else node
 
 
 @inlined
