@@ -11,8 +11,6 @@ WHOLE, TENTHS, SHARE = ",.0f", ",.1f", ".1%"
 SCORE = ",.*f"
 """As many decimals as three digits need, since an environment's returns may be fractions."""
 STYLES = {"score": SCORE, "spread": SCORE, "seconds": TENTHS, "level": ",.3g", "share": SHARE}
-LIMITS = {"ticks": "tick_limit", "level": "levels"}
-"""By unit, the rule that caps it, in the games that have that rule."""
 
 
 class Measure(NamedTuple):
@@ -32,10 +30,14 @@ class Measure(NamedTuple):
         return rules.can_be_won if self.of_wins else self.unit != "level" or rules.has_levels
 
     def limits(self, rules: Rules) -> Interval:
-        """The least and the most that it can be."""
+        """The least and the most that it can be. Not every game has rules that cap it."""
         least = {"level": 1.0, "score": rules.least_score}.get(self.unit, 0.0)
-        most = {"share": 1} | {unit: getattr(rules, rule, None) for unit, rule in LIMITS.items()}
-        return least, float(most.get(self.unit) or math.inf)
+        clock, levels, level_clock = (
+            getattr(rules, rule, None) or math.inf
+            for rule in ("tick_limit", "levels", "level_limit")
+        )
+        most = {"share": 1, "level": levels, "ticks": min(clock, levels * level_clock)}
+        return least, float(most.get(self.unit, math.inf))
 
 
 def _win_time(title: str, unit: Literal["ticks", "seconds"] = "ticks") -> Measure:
