@@ -16,14 +16,16 @@ CHAMPION_FRAMES = 10_800
 
 
 def model():
-    for bot, games in (("random-forward", 2000), ("random-forward", 20_000), ("nearest-pill", 2000)):
+    for bot, games in (
+        ("random-forward", 2000),
+        ("random-forward", 20_000),
+        ("nearest-pill", 2000),
+    ):
         speed = paclab.evaluate(bot, game="atari", games=games, jobs=1).ticks_per_cpu_second
         name = f"atari: {bot}, {games:,} games"
         yield Figure(name, FRAMES_A_TICK * speed, "frames/s", at_least=5_000_000)
     speed = run_emulated(paclab.load("nearest-pill"), Setup.of("atari"), 5, 0, 1)
-    yield Figure(
-        "emulator: nearest-pill", FRAMES_A_TICK * speed.ticks_per_cpu_second, "frames/s"
-    )
+    yield Figure("emulator: nearest-pill", FRAMES_A_TICK * speed.ticks_per_cpu_second, "frames/s")
 
 
 def steps_a_second(envs, steps):

@@ -84,7 +84,7 @@ def test_the_common_fields_follow_the_game():
     state = states[0]
     eaten = int(state["pills_eaten"] + state["power_pills_eaten"])
     cleared = sum((154, 154, 150)[: game.level - 1])
-    assert eaten == cleared + state["ram"].view(RAM)["eaten"][0]
+    assert eaten == cleared + state["ram"].view(RAM)["eaten"].item()
     assert has_seen_fruit
     assert game.ghosts_eaten > 10
     assert game.lives == 3 + (game.score > 10_000) - game.deaths

@@ -39,7 +39,7 @@ LONGEST_RUN_FRAMES = 24
 APPROACH = grid.CELL_WIDTH - 1
 """Pixels before a junction from which its turn is chosen."""
 SAFE_APPROACH = 2
-LATE_FRAMES, LATE_CHECK_FRAMES = 2, 10
+LATE_FRAMES, LATE_CHECK_FRAMES = 2, 14
 NEAR_PIXELS, CLOSE_PIXELS = 36, 20
 
 _COLUMN_AHEAD = mazes.points_ahead(mazes.EXACT_X, DX, grid.WIDTH) // TILE

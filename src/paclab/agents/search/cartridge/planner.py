@@ -14,9 +14,10 @@ from paclab.agents.search.cartridge.beam import MOST_WIDTH, Beam, new_beam, sear
 from paclab.agents.search.settings import ChampionSettings
 from paclab.errors import PaclabError
 from paclab.games.atari.mazes import tables_at
-from paclab.games.atari.memory import HEADING, RAM, is_same, ram_of
+from paclab.games.atari.memory import HEADING, RAM, SPARE_LIVES, is_same, ram_of
 from paclab.games.atari.player import STICK
 from paclab.games.atari.tick import FIRST_POSITION
+from paclab.games.board import holds
 from paclab.games.records import record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
@@ -34,7 +35,7 @@ PLAN = record(
     risks="i4",
     partial="i4",
 )
-ESCAPE_WIDTH = 8
+ESCAPE_WIDTH, ENOUGH_LIVES = 8, 2
 DEFAULTS = {"budget": 500_000, "depth": 1000, "commitment": 1000, "horizon": 30}
 """All but the budget are in ticks. The beam's width is the budget over the depth."""
 
@@ -87,17 +88,24 @@ def _next_direction(brain: CartridgeBrain, world: Record, ram: Record, ticks_lef
     plan, options = brain.plans[0], moves.options(ram)
     if plan.done >= plan.length or not is_same(plan.expected, ram):
         _make_plan(brain, world, ram, options, ticks_left)
-    direction = np.int64(brain.directions[plan.done])
-    if _is_fatal_if_late(brain, world, ram, direction, ticks_left):
-        plan.bans += 1
-        _make_plan(brain, world, ram, options & ~(1 << direction), ticks_left)
-        if plan.is_doomed:  # a risk is better than certain death
-            _make_plan(brain, world, ram, options, ticks_left)
+    allowed, safest, least_risk = options, 0, np.inf
+    while not plan.is_doomed or allowed == options:
         direction = np.int64(brain.directions[plan.done])
+        risk = _risk(brain, world, ram, direction, ticks_left)
+        if risk < least_risk:
+            safest, least_risk = direction, risk
+        if not risk or not holds(allowed, direction):
+            break
+        allowed ^= 1 << direction
+        plan.bans += 1
+        _make_plan(brain, world, ram, allowed, ticks_left)
+    if least_risk:
+        plan.risks += 1
+        _make_plan(brain, world, ram, 1 << safest, ticks_left)
     plan.done += 1
     plan.expected = ram
-    moves.hold(plan.expected, direction, tables_at(world.tables).frame_skip)
-    return direction
+    moves.hold(plan.expected, safest, tables_at(world.tables).frame_skip)
+    return safest
 
 
 @compiled
@@ -118,22 +126,37 @@ def _make_plan(
 
 
 @inlined
-def _is_fatal_if_late(
+def _risk(
     brain: CartridgeBrain, world: Record, ram: Record, direction: int, ticks_left: int
-) -> bool:
+) -> float:
+    """About the chance that this direction comes so late that no way out is left."""
     plan, tables = brain.plans[0], tables_at(world.tables)
-    if not (tables.sticky_chance and moves.may_be_late(ram, plan.held, direction)):
-        return False
-    plan.risks += 1
-    plan.late = ram
-    late, late_frames = plan.late, min(moves.LATE_FRAMES, tables.frame_skip)
-    moves.hold(late, plan.held, late_frames)
-    moves.hold(late, direction, tables.frame_skip - late_frames)
-    if moves.is_ending(late) or ticks_left == 1:
-        return moves.is_dead(late)
-    width, options = np.int64(ESCAPE_WIDTH), moves.options(late)
-    line = search(brain.beam, world, late, direction, options, width, brain.horizon, ticks_left - 1)
-    return not _outlives(line, brain.horizon)
+    if direction == plan.held or not tables.sticky_chance or ticks_left == 1:
+        return 0.0
+    plan.expected = ram
+    moves.hold(plan.expected, direction, tables.frame_skip)
+    # She reads the joystick on every other frame. Twice late is rare: spare lives can pay for it.
+    most_stuck = 1 if ram.status & SPARE_LIVES >= ENOUGH_LIVES else tables.frame_skip
+    for stuck in range(1, most_stuck + 1, moves.LATE_FRAMES):
+        plan.late = ram
+        moves.hold(plan.late, plan.held, stuck)
+        moves.hold(plan.late, direction, tables.frame_skip - stuck)
+        if not is_same(plan.late, plan.expected) and not _escapes(
+            brain, world, direction, ticks_left - 1
+        ):
+            return tables.sticky_chance**stuck
+    return 0.0
+
+
+@inlined
+def _escapes(brain: CartridgeBrain, world: Record, held: int, ticks_left: int) -> bool:
+    late, width = brain.plans[0].late, np.int64(ESCAPE_WIDTH)
+    if moves.is_ending(late):
+        return not moves.is_dead(late)
+    line = search(
+        brain.beam, world, late, held, moves.options(late), width, brain.horizon, ticks_left
+    )
+    return _outlives(line, brain.horizon)
 
 
 @inlined

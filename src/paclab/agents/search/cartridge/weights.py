@@ -14,29 +14,29 @@ WEIGHTS_BY_NAME = {  # on level 1, and from level 8 on
     # Points for an action that may come late, and so spoil the plan.
     "lateness": (60, 60),
     # Frames of the tour for each frame of its two estimates of waste.
-    "matching": (0.8, 0.8),
+    "matching": (0.4, 0.28),
     "tree": (0.4, 0.4),
     # Points to be expected of a power pill, and the pellets to each pill at which that is halved.
-    "pill": (1500, 600),
-    "pill_pellets": (8, 8),
+    "pill": (1500, 620),
+    "pill_pellets": (10, 11),
     # The share that counts of what the ghosts would pay if she ate the pill now, the frames from
     # it at which that is halved, and how much further a ghost counts as being unless it chases.
-    "lure": (0.2, 0.3),
-    "lure_frames": (60, 60),
-    "stray_frames": (20, 20),
+    "lure": (0.3, 0.5),
+    "lure_frames": (100, 110),
+    "stray_frames": (10, 10),
     # A ghost is as likely caught as not at this share of the power time, before and after the pill.
-    "lure_reach": (0.7, 0.7),
-    "reach": (0.8, 0.6),
+    "lure_reach": (0.7, 1.1),
+    "reach": (1.0, 2.0),
     # The share of the way to a ghost or a fruit that is lost to the tour.
-    "chase": (0.6, 0.6),
-    "fruit_chase": (0.5, 0.5),
+    "chase": (0.7, 0.75),
+    "fruit_chase": (0.4, 0.22),
     # How far away a fruit is expected to appear.
     "fruit_frames": (100, 100),
     # The shares of the beam that one place and one number of power pills may fill, and how many
     # positions may have the same tour ahead.
-    "place_share": (0.1, 0.1),
-    "stage_share": (0.5, 0.5),
-    "tour_cap": (2.5, 2.5),
+    "place_share": (0.07, 0.07),
+    "stage_share": (0.7, 1.0),
+    "tour_cap": (2, 1.5),
 }
 WEIGHTS = record(**dict.fromkeys(WEIGHTS_BY_NAME, "f4"))
 LATE_STAGE = BEST_FRUIT + 1
