@@ -1,31 +1,25 @@
 """Beam search on the cartridge's RAM, to the end of the level.
 
 Moves differ in length, so positions wait in a bucket for the tick that they have reached. Each
-bucket's best are played on, but only a few of any one kind, so that the beam stays varied.
+bucket's best are played on.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from paclab.agents.search.cartridge import moves, tour
+from paclab.agents.search.cartridge import moves, tour, variety
 from paclab.agents.search.cartridge.prospects import (
-    fruits_to_come,
     next_fruit_loss,
     prospects,
 )
-from paclab.agents.search.cartridge.tour import mix
 from paclab.agents.search.cartridge.weights import FRAME_POINTS, stage_of, weights_by_stage
 from paclab.games.atari import grid
 from paclab.games.atari.mazes import tables_at
 from paclab.games.atari.memory import (
-    CHAIN_SHIFT,
-    FRUIT,
-    GHOSTS,
     HEADING,
     RAM,
     VERTICAL_IF_CLEAR,
-    power_pills_left,
     score_of,
 )
 from paclab.games.board import MEMBER, SIZE
@@ -50,7 +44,6 @@ MOST_WIDTH = 2000
 BUCKET_ROOM = 6
 """Times the width."""
 RANKS, RANK_POINTS = 512, 8
-KINDS = 1 << 13
 ROOT, NO_NODE = -1, -1
 HOPELESS_POINTS = 150
 """A position so far below a whole line is dropped."""
@@ -72,10 +65,8 @@ class Beam(NamedTuple):
     """One LINE."""
     first_of_rank: np.ndarray
     next_of_rank: np.ndarray
-    stages: np.ndarray
-    places: np.ndarray
-    tours: np.ndarray
-    twins: np.ndarray
+    tallies: np.ndarray
+    """One TALLY."""
     memos: np.ndarray
 
 
@@ -89,10 +80,7 @@ def new_beam(width: int, depth: int) -> Beam:
         lines=np.zeros(1, LINE),
         first_of_rank=np.zeros(RANKS, np.int32),
         next_of_rank=np.zeros(room, np.int32),
-        stages=np.zeros(grid.PILL_BITS.size + 1, np.int64),
-        places=np.zeros(KINDS, np.uint16),
-        tours=np.zeros(KINDS, np.uint8),
-        twins=np.zeros(KINDS, np.uint32),
+        tallies=np.zeros(1, variety.TALLY),
         memos=np.zeros(tour.MEMO_SIZE, tour.MEMO),
     )
 
@@ -117,7 +105,7 @@ def search(
     root.parent, root.direction = ROOT, held
     for bucket in range(BUCKETS):
         beam.counts[bucket] = bucket == 0
-    steps = last_tick = 0
+    steps, last_tick, weights = 0, 0, beam.weights[stage_of(ram)]
     for tick in range(depth + BUCKETS):
         nodes, count = beam.nodes[tick % BUCKETS], beam.counts[tick % BUCKETS]
         if not count:
@@ -129,14 +117,16 @@ def search(
             _note(line, best, tick)
         if tick >= depth:
             break
-        _forget_kinds(beam)
+        variety.forget(beam.tallies[0])
         room = width
         for rank in range(RANKS):
             slot = beam.first_of_rank[rank]
             while slot != NO_NODE and room:
                 node, slot = nodes[slot], beam.next_of_rank[slot]
                 is_hopeless = line.is_whole and node.value < line.value - HOPELESS_POINTS
-                if not is_hopeless and _is_new(beam, node, width):
+                if not is_hopeless and variety.admits(
+                    beam.tallies[0], weights, node.ram, node.tour_key, width
+                ):
                     _copy_step(beam.trail[steps], node)
                     directions = moves.options(node.ram) if tick else allowed
                     for n in range(SIZE[directions]):
@@ -162,14 +152,13 @@ def _play(
 ) -> None:
     weights, penalty = beam.weights[stage_of(node.ram)], node.penalty
     frame_skip = tables_at(world.tables).frame_skip
-    is_exposed = tables_at(world.tables).sticky_chance > 0
-    if is_exposed and moves.may_be_late(node.ram, node.direction, direction):
-        if tick and moves.dies_if_late(node.ram, node.direction, direction):
+    if tables_at(world.tables).sticky_chance:
+        is_late = moves.may_be_late(node.ram, node.direction, direction)
+        if is_late and tick and moves.dies_if_late(node.ram, node.direction, direction):
             return
-        penalty += weights.lateness * (not moves.is_stopped(node.ram))
-    elif is_exposed and direction == node.ram.player & HEADING and moves.faces_wall(node.ram):
-        # She pays for leaving the wall when she heads for it, or waiting would flood the beam.
-        penalty += weights.lateness * (not moves.is_stopped(node.ram))
+        # She pays for leaving a wall when she heads for it, or waiting would flood the beam.
+        will_wait = direction == node.ram.player & HEADING and moves.faces_wall(node.ram)
+        penalty += weights.lateness * ((is_late or will_wait) and not moves.is_stopped(node.ram))
 
     child = _new_node().node
     child.ram = node.ram
@@ -196,7 +185,7 @@ def _play(
 def _pellet_prospects(beam: Beam, world: Record, node: Record) -> float:
     ram = node.ram
     row, column, pixels = moves.cell_ahead(ram)
-    node.tour_key = mix(tour.pellet_key(ram) + np.uint64(np.int64(row) * grid.COLUMNS + column))
+    node.tour_key = tour.tour_key(ram, row, column)
     left = grid.TO_EAT[ram.maze] - ram.eaten
     weights = beam.weights[stage_of(ram)]
     frames = tour.wasted_frames(beam.memos, weights, world, ram, row, column, node.tour_key)
@@ -218,50 +207,6 @@ def _rank(beam: Beam, nodes: np.ndarray, count: int) -> int:
         rank = min(int((nodes[best].value - nodes[slot].value) / RANK_POINTS), RANKS - 1)
         beam.next_of_rank[slot], beam.first_of_rank[rank] = beam.first_of_rank[rank], slot
     return best
-
-
-@inlined
-def _forget_kinds(beam: Beam) -> None:
-    for pills in range(len(beam.stages)):
-        beam.stages[pills] = 0
-    for kind in range(KINDS):
-        beam.places[kind] = 0
-    for kind in range(KINDS):
-        beam.tours[kind] = 0
-
-
-@inlined
-def _is_new(beam: Beam, node: Record, width: int) -> bool:
-    """Whether there is still room for a node of its kind, which it then takes."""
-    ram, weights = node.ram, beam.weights[stage_of(node.ram)]
-    pills = power_pills_left(ram)
-    if beam.stages[pills] > weights.stage_share * width:
-        return False
-    row, column, _ = moves.cell_ahead(ram)
-    stage = ram.power_pills << 8 | ram.power >> CHAIN_SHIFT << 4 | fruits_to_come(ram) << 1
-    stage |= ram.x[FRUIT] != 0
-    place = _kind(np.uint64(stage << 16 | np.int64(row) << 8 | column))
-    tour_kind = _kind(node.tour_key + np.uint64(stage << 2 | ram.player & HEADING))
-    if beam.places[place] > weights.place_share * width:
-        return False
-    if beam.tours[tour_kind] >= weights.tour_cap:
-        return False
-    actors = 0
-    for actor in range(GHOSTS + 1):
-        actors = actors * 4099 + (np.int64(ram.x[actor]) << 8 | ram.y[actor])
-    twin = np.uint32(mix(np.uint64(actors)))
-    if beam.tours[tour_kind] and beam.twins[tour_kind] == twin:
-        return False
-    beam.twins[tour_kind] = twin
-    beam.stages[pills] += 1
-    beam.places[place] += 1
-    beam.tours[tour_kind] += 1
-    return True
-
-
-@inlined
-def _kind(key: np.uint64) -> np.uint64:
-    return mix(key) % np.uint64(KINDS)
 
 
 @inlined

@@ -30,10 +30,6 @@ PLAN = record(
     done="i4",
     held="i4",  # the direction last asked for
     is_doomed="?",
-    plans="i4",
-    bans="i4",
-    risks="i4",
-    partial="i4",
 )
 ESCAPE_WIDTH, ENOUGH_LIVES = 8, 2
 DEFAULTS = {"budget": 500_000, "depth": 1000, "commitment": 1000, "horizon": 30}
@@ -88,6 +84,7 @@ def _next_direction(brain: CartridgeBrain, world: Record, ram: Record, ticks_lef
     plan, options = brain.plans[0], moves.options(ram)
     if plan.done >= plan.length or not is_same(plan.expected, ram):
         _make_plan(brain, world, ram, options, ticks_left)
+    # Rule out risky first moves until a plan is safe. If none is, take the least risk.
     allowed, safest, least_risk = options, 0, np.inf
     while not plan.is_doomed or allowed == options:
         direction = np.int64(brain.directions[plan.done])
@@ -97,10 +94,8 @@ def _next_direction(brain: CartridgeBrain, world: Record, ram: Record, ticks_lef
         if not risk or not holds(allowed, direction):
             break
         allowed ^= 1 << direction
-        plan.bans += 1
         _make_plan(brain, world, ram, allowed, ticks_left)
     if least_risk:
-        plan.risks += 1
         _make_plan(brain, world, ram, 1 << safest, ticks_left)
     plan.done += 1
     plan.expected = ram
@@ -121,8 +116,6 @@ def _make_plan(
     # A line that is not whole may end in a trap.
     plan.length = min(line.ticks if line.is_whole else (line.ticks + 1) // 2, brain.commitment)
     plan.done, plan.is_doomed = 0, not _outlives(line, min(brain.horizon, brain.depth))
-    plan.plans += 1
-    plan.partial += not line.is_whole
 
 
 @inlined
@@ -141,9 +134,8 @@ def _risk(
         plan.late = ram
         moves.hold(plan.late, plan.held, stuck)
         moves.hold(plan.late, direction, tables.frame_skip - stuck)
-        if not is_same(plan.late, plan.expected) and not _escapes(
-            brain, world, direction, ticks_left - 1
-        ):
+        matters = not is_same(plan.late, plan.expected)
+        if matters and not _escapes(brain, world, direction, ticks_left - 1):
             return tables.sticky_chance**stuck
     return 0.0
 

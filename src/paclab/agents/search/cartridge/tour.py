@@ -5,6 +5,8 @@ number of neighbours left, and where the pellets fall into separate groups. As i
 problem, the waste is about a matching of the odd cells plus a tree that joins the groups.
 """
 
+from typing import Any
+
 import numpy as np
 
 from paclab.games.atari import grid
@@ -53,21 +55,24 @@ _NO_PARTNER, _IN_TREE = -1, -1
 
 
 @inlined
-def mix(key: np.uint64) -> np.uint64:
-    """One round of a multiplicative hash."""
-    key *= _ODD_MULTIPLIER
-    return key ^ key >> np.uint64(32)
+def hashed(key: Any, number: int) -> np.uint64:
+    """A multiplicative hash of one more number."""
+    product = (np.uint64(key) ^ np.uint64(number)) * _ODD_MULTIPLIER
+    return product ^ product >> np.uint64(32)
 
 
 @inlined
-def pellet_key(ram: Record) -> np.uint64:
-    """A hash of what is left to eat."""
-    key = np.uint64(ram.power_pills | ram.maze)
-    for row in range(0, ROWS, 2):
+def tour_key(ram: Record, row: int, column: int) -> np.uint64:
+    """A hash of what is left to eat, and of the cell that she starts from."""
+    key = hashed(
+        hashed(hashed(ram.maze, 0), ram.power_pills), np.int64(row) * grid.COLUMNS + column
+    )
+    for upper in range(0, ROWS, 2):
         bits = 0
         for part in range(BYTES_A_ROW):
-            bits = bits << 16 | np.int64(ram.pellets[row, part]) << 8 | ram.pellets[row + 1, part]
-        key = mix(key ^ np.uint64(bits))
+            bits = bits << 8 | ram.pellets[upper, part]
+            bits = bits << 8 | ram.pellets[upper + 1, part]
+        key = hashed(key, bits)
     return key
 
 
@@ -75,7 +80,7 @@ def pellet_key(ram: Record) -> np.uint64:
 def wasted_frames(
     memos: np.ndarray, weights: Record, world: Record, ram: Record, row: int, column: int, key: int
 ) -> float:
-    """Beyond PELLET_FRAMES for each, from a cell. `key` stands for the pellets and that cell."""
+    """Beyond PELLET_FRAMES for each, from a cell. `key` is its `tour_key`."""
     memo = memos[key % np.uint64(MEMO_SIZE)]
     if memo.key != key:
         memo.key = key
