@@ -32,7 +32,7 @@ PLAN = record(
     is_doomed="?",
 )
 ESCAPE_WIDTH, ENOUGH_LIVES = 8, 2
-DEFAULTS = {"budget": 500_000, "depth": 1000, "commitment": 1000, "horizon": 30}
+DEFAULTS = {"budget": 300_000, "depth": 1000, "commitment": 1000, "horizon": 30}
 """All but the budget are in ticks. The beam's width is the budget over the depth."""
 
 

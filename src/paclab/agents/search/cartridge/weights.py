@@ -1,4 +1,4 @@
-"""The numbers with which the planner judges positions, fitted by CMA-ES to points less time."""
+"""The numbers with which the planner judges positions. They were fitted on single levels."""
 
 import numpy as np
 
