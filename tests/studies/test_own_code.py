@@ -149,3 +149,14 @@ def test_tuning_a_team_lowers_the_bots_score(cli):
     assert repeated["mean_score"] == tuning.final["tuned"].samples("mean_score")[0]
     with pytest.raises(PaclabError, match="one side at a time"):
         paclab.tune(saved(keys | {"ranges": {"zeal": [0.5], "lives": [1]}}))
+
+
+def test_a_yardstick_meets_the_team_with_each_of_its_settings():
+    play = {"agent": "random", "game": "mspacman", "ghosts": "team.py", "test_games": 2, "seeds": 1}
+    grid = {"ghosts": {"zeal": [0.0, 1.0]}}
+    study = run(saved(play | {"grid": grid, "yardsticks": ["random"]}))
+    scores = {row["variant"]: row["mean_ticks"] for row in study.rows}
+    assert (
+        scores["ghosts.zeal=0.0"] == scores["random, ghosts.zeal=0.0"] != scores["ghosts.zeal=1.0"]
+    )
+    assert len(scores) == 4 and study.sweeps["sweep"].plan.for_ghosts

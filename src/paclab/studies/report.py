@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from paclab.files import PathLike, write_bytes, write_csv, write_text
-from paclab.outputs import output_folder
+from paclab.outputs import output
 from paclab.runs.measures import number_format
 from paclab.runs.replay import Replay
 from paclab.runs.statistics import Estimate
@@ -169,16 +170,16 @@ class Report:
     blocks: Sequence[Block]
 
     def write(self, folder: PathLike, overwrite: bool = False) -> Path:
-        """Make the page, and a file for each table and plot, the results in a folder.
-
-        Returns the page's path.
-        """
-        with output_folder(folder, overwrite) as draft:
-            self.write_files(draft)
+        """Write the page, and a file for each table and plot. Returns the page's path."""
+        with TemporaryDirectory() as drafts:
+            self.write_files(Path(drafts))
+            for draft in sorted(Path(drafts).iterdir()):
+                with output(Path(folder, draft.name), overwrite) as path:
+                    write_bytes(path, draft.read_bytes())
         return Path(folder) / PAGE
 
     def write_files(self, folder: Path) -> None:
-        """As a part of the results in a folder that `output_folder` gave."""
+        """Into a folder of drafts, whose maker sees to it that nothing is replaced."""
         images = self._images()
         for name, image in images.items():
             write_bytes(folder / f"{name}.png", image)

@@ -88,16 +88,18 @@ class TrialMaker:
             identity = _identity(opened) | {"files": sources.identity + objects}
         return Trial(task, opened.setup, opened.spec, identity)
 
-    def yardstick(self, agent: Any, beside: Trial) -> Trial:
+    def yardstick(self, agent: Any, other: Trial) -> Trial:
         """A trial in which an agent plays another's test games."""
-        setup, team = beside.setup, getattr(beside.setup, "team", None)
-        request = setup.as_dict() | {"agent": agent, "test_games": beside.test_games}
+        setup, team = other.setup, getattr(other.setup, "team", None)
+        request = setup.as_dict() | {"agent": agent, "test_games": other.test_games}
         if isinstance(setup, EnvSetup):
-            request["env"] = beside.task.request.get("env") or setup
+            request["env"] = other.task.request.get("env") or setup
         elif isinstance(team, Owned):
-            request |= {"ghosts": team.code.file or team, "settings": team_settings(setup)}
-        if "files" in beside.task.request:
-            request["files"] = [str(Path(name).absolute()) for name in beside.task.request["files"]]
+            given = self._parts(other.task.request.get("ghosts", team))[0]
+            request["ghosts"] = str(Path(given).absolute()) if names_code(given) else given
+            request["settings"] = team_settings(setup)
+        if "files" in other.task.request:
+            request["files"] = [str(Path(name).absolute()) for name in other.task.request["files"]]
         return self.trial(request)
 
     def _table_of(self, factor: str, requested: Mapping[str, Any]) -> str:

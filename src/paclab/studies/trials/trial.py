@@ -43,8 +43,9 @@ class Trial:
     @cached_property
     def test(self) -> str:
         """Equal for trials whose test games are the same but for the seed."""
-        team = {"settings": team_settings(self.setup), "code": self.task.digests.get("team")}
-        return key_of(self.setup.as_dict() | {"team": team, "games": self.test_games})
+        test = self.setup.as_dict() | {"games": self.test_games, "team": team_settings(self.setup)}
+        # A user's team is known by its code, whatever path leads to it.
+        return key_of(test | {"ghosts": self.task.digests.get("team", self.setup.ghosts)})
 
     @cached_property
     def key(self) -> str:
