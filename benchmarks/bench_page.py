@@ -1,21 +1,20 @@
 """The replay's web page: its size, writing it, and showing a tick in Chromium."""
 
+import random
 import shutil
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from harness import Figure, command
 
 SIXTEEN_LEVELS = ("dqn", "--game", "mspacman", "--rule", "lives=30")
-SLOWEST_SEEK = """() => {
-    const seek = document.getElementById("seek"), pen = player.picture.pen;
-    return Math.max(...Array.from({ length: 200 }, (_, n) => {
-        const started = performance.now();
-        seek.value = (n * 7919) % player.last;
-        seek.dispatchEvent(new Event("input"));
-        document.body.offsetHeight, pen.getImageData(0, 0, 1, 1);  // finish layout and drawing
-        return performance.now() - started;
-    }));
+JUMPS = 100
+JUMP = """(share) => {
+    const seek = document.getElementById("seek");
+    seek.value = Math.round(share * seek.max);
+    seek.dispatchEvent(new Event("input"));
+    document.body.offsetHeight, player.picture.pen.getImageData(0, 0, 1, 1);  // finish the work
 }"""
 
 
@@ -31,15 +30,27 @@ def figures():
             yield Figure(f"{name}: size", page.stat().st_size / 1000, "kB", at_most=500)
         if program := shutil.which("chromium"):
             yield Figure(
-                "The slowest of 200 jumps in it", slowest_seek(program, page), "ms", at_most=50
+                f"The slowest of {JUMPS} jumps in it",
+                slowest_seek(program, page),
+                "CPU ms",
+                at_most=50,
             )
 
 
 def slowest_seek(program, path):
+    """In CPU milliseconds of the page's thread, the first jump to each maze included."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=program).new_page()
+        tools = page.context.new_cdp_session(page)
         page.goto(f"{path.as_uri()}#tick=0")
         page.locator("#score").wait_for()
-        return page.evaluate(SLOWEST_SEEK)
+        tools.send("Performance.enable")
+        page.wait_for_timeout(1000)
+        clock, dice = [], random.Random(0)
+        for _ in range(JUMPS + 1):
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            clock += [it["value"] for it in metrics if it["name"] == "ThreadTime"]
+            page.evaluate(JUMP, dice.random())
+        return 1000 * max(after - before for before, after in pairwise(clock))

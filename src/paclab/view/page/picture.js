@@ -3,6 +3,7 @@
 const FONT = getComputedStyle(document.body).fontFamily;
 const [BANNER_SIZE, POPUP_SIZE, ESCAPE_SIZE] = [1.15, 0.85, 1.5];
 const LARGEST_TILE = 48; // pixels
+const SETTLE_MS = 200;
 const MARGIN = 0.5; // for arrows and sprites at the edge
 
 const byId = (id) => document.getElementById(id);
@@ -33,13 +34,16 @@ class Picture {
     this.canvas.height = Math.round(height * devicePixelRatio);
     byId("game").style.setProperty("--width", `clamp(min(300px, 100%), ${width}px, 100%)`);
     this.tile = this.canvas.width / this.width;
+    this.margin = Math.round(MARGIN * this.tile);
     this.scaled.clear();
+    clearTimeout(this.preparing); // once the size has settled, so that no jump has to wait for it
+    this.preparing = setTimeout(() => Object.keys(this.art.sites).map((it) => this.backdrop(it)), SETTLE_MS);
   }
 
   draw(scene, overlay) {
-    const { pen, canvas, manner, tile } = this, margin = Math.round(MARGIN * tile);
+    const { pen, canvas, manner, margin } = this;
     pen.clearRect(0, 0, canvas.width, canvas.height);
-    pen.drawImage(this.backdrop(scene.maze, margin), margin, margin);
+    pen.drawImage(this.backdrop(scene.maze), margin, margin);
     this.drawPills(scene);
     if (overlay && !scene.over) this.drawTargets(scene);
     this.drawActors(scene);
@@ -71,8 +75,8 @@ class Picture {
     return this.scaled.get(key);
   }
 
-  backdrop(maze, margin) {
-    const size = [this.canvas.width, this.canvas.height].map((it) => Math.max(it - 2 * margin, 1));
+  backdrop(maze) {
+    const size = [this.canvas.width, this.canvas.height].map((it) => Math.max(it - 2 * this.margin, 1));
     return this.scale(`maze ${maze}`, ...size, () => byId(`maze${maze}`));
   }
 
