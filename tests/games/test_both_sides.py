@@ -151,6 +151,7 @@ def test_a_position_is_set_up_by_hand():
             "setup": "mspacman",
             "level": 2,
             "score": 10_500,
+            "lives": 3,
             "pacman": {"position": [1, 5], "heading": "up"},
             "ghosts": [{"position": [2, 4], "heading": "left"}],
             "pills": [[26, 29]],
@@ -160,7 +161,7 @@ def test_a_position_is_set_up_by_hand():
     assert (game.pills, game.power_pills) == (((26, 29),), ((1, 4),))
     game.step("up")
     assert game.ghosts[0].position == (1.75, 4)
-    assert game.lives == 3
+    assert (game.lives, game.deaths) == (3, 1)  # the extra life has been given
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ def test_the_edition_brings_its_own_defaults(edition):
     assert Setup.from_dict(setup.as_dict()) == setup
     assert str(setup) == "mspacman against legacy (edition=2012, level_limit=3000)"
     assert Setup.of("mspacman", rules=RULES).but(rules={"edition": 2011}) == Setup.of("mspacman")
+    assert setup.but(ghosts="python:arcade").team.outside
     trained = Setup.of("mspacman", rules={"timeout_award": 0.5})
     assert trained.but(rules={"edition": edition}) == Setup.of("mspacman", rules=RULES)
     with pytest.raises(PaclabError, match="a rule of mspacman, but the game is speedrun"):

@@ -115,6 +115,8 @@ def _arrange(setup: Setup, state: Record, position: PositionKeys) -> None:
     state["power_timer"] = longest_power if setup.rules.has_ghost_modes else 0
     has_extra_life = world["most_lives"] > world["lives"]
     state["extra_life_given"] = has_extra_life and position.score >= world["score_scale"]
+    if "lives" in given:
+        state["deaths"] = max(world["lives"] + state["extra_life_given"] - position.lives, 0)
     _assign(state, {key: getattr(position, key) for key in given & FiguresKeys.model_fields.keys()})
     state["ending"] = ENDINGS.index(position.ending)
     state["over"], state["won"] = position.ending is not None, position.ending == "won"

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from paclab.errors import PaclabError, pick
+from paclab.games.teams.team import Team
 from paclab.jit import Record
 from paclab.mazes.catalogue import find_maze
 from paclab.mazes.directions import ACTIONS, as_direction
@@ -90,7 +91,7 @@ class Rules(Settings):
         """The rules that go back to their defaults when these changes are made."""
         return ()
 
-    def check_team(self, name: str) -> None:
+    def check_team(self, team: Team) -> None:
         """Refuse a built-in team that these rules do not have."""
 
     def as_action(self, action: Any) -> int:

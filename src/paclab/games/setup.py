@@ -101,7 +101,7 @@ class Setup:
         ghosts = self.team if ghosts is None else ghosts
         if maze is None and rules in (None, {}):
             team = find_team(self.game, ghosts)
-            self.rules.check_team(team.name)
+            self.rules.check_team(team)
             return Setup(self.game, team, self.maze, self.rules)
         maze = self.maze if maze is None else maze
         return Setup.of(self.game, ghosts, maze, self.rules_with(rules))
@@ -148,7 +148,7 @@ class Setup:
         It stays ready for as long as anyone holds `worlds`.
         """
         team = find_team(self.game, name, stored=True)
-        self.rules.check_team(team.name)
+        self.rules.check_team(team)
         if not is_builtin(team):
             raise PaclabError(f"{name!r} is no built-in ghost team")
         with _building:
@@ -173,7 +173,7 @@ def _checked(game: Any, ghosts: Any, maze: Any, rules: Any, stored: bool) -> Set
         maze=None if maze is None else name_or_drawing(maze, may_read=not stored),
         rules=GAMES[game].checked({} if rules is None else rules),
     )
-    setup.rules.check_team(setup.ghosts)
+    setup.rules.check_team(setup.team)
     return setup
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from paclab.errors import PaclabError
 from paclab.games.records import MAX_LEVELS, MSPACMAN, WALL
 from paclab.games.rules import MAX_TICKS, Lives, Rules, TickLimit, Timer, suited_clock
+from paclab.games.teams.team import ScriptedTeam, Team
 from paclab.jit import Record
 from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
 from paclab.mazes.graph import Graph, fine_graph
@@ -90,8 +91,8 @@ class MsPacmanRules(Rules):
         is_another = str(changes.get("edition", self.edition)) != str(self.edition)
         return EDITIONS[self.edition].keys() if is_another else ()
 
-    def check_team(self, name: str) -> None:
-        if name == "arcade" and self.edition == COMPETITION:
+    def check_team(self, team: Team) -> None:
+        if team == ScriptedTeam("arcade") and self.edition == COMPETITION:
             raise PaclabError("the 2012 edition has no `arcade` team: choose another with --ghosts")
 
     def maze(self, name: str) -> Maze:
