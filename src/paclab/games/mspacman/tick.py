@@ -111,7 +111,7 @@ def _move_ghosts(world: Record, state: Record, powered: bool) -> None:
 def _take_first_step(world: Record, state: Record, number: int, powered: bool) -> None:
     ghost = state.ghosts[number]
     if not _rests(world, power_time(world, state) if powered else ghost.edible):
-        _step(world, state, number, world.exits[ghost.node])
+        _step(world, state, number, _options(world, ghost))
         ghost.must_choose = False
 
 
