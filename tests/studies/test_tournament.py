@@ -87,7 +87,7 @@ def test_a_bot_that_asks_a_built_in_agent_is_marked_or_forbidden(cli):
 def test_the_leaderboard_ranks_a_users_bot_against_a_users_team():
     write(good=GOOD, idle=IDLE)
     board = paclab.leaderboard(
-        "good.py", game="speedrun", ghosts="idle.py", games=2, search_games=0
+        "good.py", game="speedrun", ghosts="idle.py", games=2, without="champion,mcts"
     )
     (standings,) = board.live
     scores = {result.agent: result.mean_score for result in standings.ranked}

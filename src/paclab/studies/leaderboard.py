@@ -11,7 +11,7 @@ import numpy as np
 from paclab.agents.loading import BUILT_IN, SHIPPED, AgentLike, built_in, built_in_names
 from paclab.api.replays import RECORD
 from paclab.api.tas import DEFAULT_SECONDS, check_seconds, tas
-from paclab.errors import PaclabError
+from paclab.errors import PaclabError, pick
 from paclab.files import PathLike, write_json
 from paclab.games.dice import MAX_SEED
 from paclab.games.setup import GAMES, Setup
@@ -33,6 +33,7 @@ from paclab.view.progress import show_progress
 
 SEARCHERS = ("mcts", "champion")
 """These think for so long that they play fewer games."""
+TAS = "tas"
 STRANGE_MAZE = "random:2027"
 """No shipped agent has trained on it."""
 FILES_OF_VERSION_1 = (PAGE, "leaderboard.json", "tool-assisted.csv", *(f"{g}-*.csv" for g in GAMES))
@@ -103,8 +104,9 @@ def leaderboard(
     *agents: AgentLike,
     game: str | Sequence[str] | None = None,
     ghosts: Any = None,
+    without: str | Sequence[str] = (),
     games: int = 200,
-    search_games: int = 5,
+    search_games: int = 3,
     tas_seconds: float = DEFAULT_SECONDS,
     timeout: float | None = None,
     seed: int = 0,
@@ -115,27 +117,31 @@ def leaderboard(
 ) -> Leaderboard:
     """Rank the built-in agents and your `agents` on every game, against every team.
 
-    `game` and `ghosts` choose some games, and some teams or your own. Without `ghosts`, all also
-    play a strange maze, and `tas` runs. Where either side searches, `search_games` are played in
-    place of `games`; with 0, those that search are left out. The rest is as for `compare`.
+    `game` and `ghosts` choose some games, and some teams or your own. Unless teams are chosen, all
+    also play a strange maze, and `tas` runs. `without` leaves out built-in agents, or "tas". Where
+    either side searches, `search_games` are played in place of `games`. The rest is as for
+    `compare`.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
-    search_games = whole_number("search_games", search_games, 0, MAX_GAMES)
+    search_games = whole_number("search_games", search_games, 1, MAX_GAMES)
     conditions = Conditions(whole_number("seed", seed, 0, MAX_SEED), checked_timeout(timeout))
     check_seconds(tas_seconds)
-    chosen = [Setup.of(name) for name in ([game] if isinstance(game, str) else game or GAMES)]
+    chosen = list(dict.fromkeys(map(Setup.of, _listed(game) or GAMES)))
+    left_out = {pick("built-in agent", name, [*built_in_names(), TAS]) for name in _listed(without)}
     teams, folder = named_teams(ghosts), None if out is None else Path(out)
     own = enter(agents, None)
     pairings = [
-        Pairing(entrant, team, setup, count)
+        Pairing(entrant, team, setup, search_games if _searches(entrant, setup) else games)
         for team, setup in _setups(chosen, teams)
         for entrant in _entrants(setup, own)
-        if (count := search_games if _searches(entrant, setup) else games)
+        if entrant.name not in left_out
     ]
+    if not pairings:
+        raise PaclabError("that leaves no agent to rank")
     assisted: list[Replay] = []
 
     def run_tas() -> None:
-        if teams or Setup.of() not in chosen:
+        if teams or TAS in left_out or Setup.of() not in chosen:
             return
         interrupts.unhurried.clear()
         with show_progress("tas", progress) as report:
@@ -151,6 +157,11 @@ def leaderboard(
 
     where = job_count(jobs), folder, overwrite, progress, FILES_OF_VERSION_1
     return Contest(pairings, conditions, summed_up, *where).play("Leaderboard", run_tas)
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    texts = [names] if isinstance(names, str) else names or ()
+    return [name for text in texts for name in str(text).split(",")]
 
 
 def _setups(games: Sequence[Setup], teams: Sequence[Any]) -> Iterator[tuple[str, Setup]]:

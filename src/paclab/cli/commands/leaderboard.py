@@ -18,10 +18,13 @@ def command(
         list[str] | None, Option("--game", metavar="GAME", help="Only this game. May be repeated.")
     ] = None,
     ghosts: study_options.Teams = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="AGENT", help="Leave out these built-in agents, or tas.")
+    ] = None,
     games: options.Games = 200,
     search_games: Annotated[
         int, Option(metavar="N", help="Games for tas, and wherever either side searches.")
-    ] = 5,
+    ] = 3,
     tas_seconds: Annotated[float, Option(metavar="S", help="CPU seconds a game for tas.")] = 10.0,
     timeout: study_options.Timeout = None,
     seed: options.Seed = 0,
@@ -38,6 +41,7 @@ def command(
         *(agents or ()),
         game=game,
         ghosts=ghosts,
+        without=without or (),
         timeout=timeout,
         games=games,
         search_games=search_games,
