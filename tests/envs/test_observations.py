@@ -64,6 +64,7 @@ def test_random_stands_for_many_mazes():
 def test_released_names_keep_their_shape():
     shapes = {MSPACMAN: (387,), SPEEDRUN: (341,)}
     assert {name: gymnasium.make(name).observation_space.shape for name in shapes} == shapes
+    assert gymnasium.make(MSPACMAN, ghost_count=[1, 4]).observation_space.shape == (1121,)
     with pytest.raises(PaclabError, match="state/2"):
         gymnasium.make(MSPACMAN, maze=["A", LINE], observation="state/1")
 

@@ -62,7 +62,8 @@ class Games:
         self.setups = self.mixture.setups
         first = self.setups[0]
         self.features = open_features(features, first)
-        is_varied = isinstance(maze, list | tuple) or len({it.maze for it in self.setups}) > 1
+        sizes = {(setup.maze, setup.rules.ghost_count) for setup in self.setups}
+        is_varied = isinstance(maze, list | tuple) or len(sizes) > 1
         self.observation = self._observation(observation, is_varied)
         self.reward = open_reward("score" if reward is None else reward)
         usual_step = "tick" if has_joystick(first.rules) else "move"
