@@ -42,17 +42,11 @@ def values_at_start(agent):
     return player.values
 
 
-def moves_with(values, outlooks):
-    """Each has the options up and right, and goes up."""
-    moves = np.zeros(len(values), MOVE)
-    moves["values"][:, :2], moves["outlooks"][:, :2], moves["options"] = values, outlooks, 0b11
-    return moves
-
-
 def test_lambda_returns_worked_by_hand():
-    values = [(10, 0), (20, 0), (22, 30), (40, 0), (0, 100)]
-    moves, targets = moves_with(values, values), np.zeros((4, 1), np.float32)
+    moves, targets = np.zeros(5, MOVE), np.zeros((4, 2), np.float32)
     moves["reward"][:4], moves["discount"][:4] = [1, 2, 3, 4], [0.5, 0.5, 0, 0.5]
+    moves["best_value"], moves["shortfall"][2] = [10, 20, 30, 40, 100], 8
+    moves["strayed"][2] = True
     lambda_returns(moves, Returns(1.0, 0.75, 0.25), targets)
     # The third move is fatal, and strays: the second is judged by the best value, 30, alone.
     assert targets[:, 0].tolist() == [
@@ -61,15 +55,10 @@ def test_lambda_returns_worked_by_hand():
         3 - 0.25 * 8,
         4 + 0.5 * 100,
     ]
-
-
-def test_targets_after_a_search_worked_by_hand():
-    moves = moves_with([(5, 9), (20, 0)], [(30, 18), (20, 0)])
-    moves["reward"], moves["discount"] = 4, 1
-    targets = np.zeros((1, 4), np.float32)
+    # Had a search chosen it, it would count, and the network's own choice would be put right.
+    moves["strayed"][2], moves["overruled"][2], moves["outlook"][2] = False, True, -500
     lambda_returns(moves, Returns(1.0, 0.75, 0.25), targets)
-    # Up promised 30 and brought 24, so both outlooks were 6 too high.
-    assert targets[0, :2].tolist() == [24 - 0.25 * 4, 12]
+    assert (targets[1, 0], targets[2, 1]) == (2 + 0.5 * (0.75 * 3 + 0.25 * 30), -500)
 
 
 def paid(settings, actions, rules):
@@ -123,7 +112,7 @@ def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(lookahead):
 def test_training_games_are_played_by_the_search():
     def mean_score(lookahead):
         settings, budget = (
-            DqnSettings(lookahead=lookahead, units=8, temperature=1),
+            DqnSettings(lookahead=lookahead, units=8, point_reward=100),
             Budget(episodes=100),
         )
         learner = Dqn.learner(Setup.of(rules={"tick_limit": 60}), settings, budget, 0, None)

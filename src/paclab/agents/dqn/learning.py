@@ -4,15 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paclab.agents.dqn.playing import Batch
+from paclab.agents.dqn.playing import OVERRULED, TAKEN, Batch
 from paclab.agents.dqn.values import VALUE_UNIT
-from paclab.agents.exploration import greedy
 from paclab.agents.nn.adam import Adam, adam_step
 from paclab.agents.nn.network import Network, backward, forward
-from paclab.games.board import holds
 from paclab.games.dice import below
 from paclab.jit import compiled
-from paclab.mazes.directions import DIRECTIONS
 
 WARM_UP_STEPS = 100
 """Adam's first steps move every weight at the full rate, which would wreck a trained network."""
@@ -30,25 +27,17 @@ class Returns(NamedTuple):
 def lambda_returns(moves: np.ndarray, returns: Returns, targets: np.ndarray) -> None:
     """Watkins's Q(lambda) targets for one game: an exploring move is not held against earlier ones.
 
-    After a search every direction has one: its outlook, put right by as much as that of the
-    direction taken turned out to be wrong.
+    A move of the search's is not exploring, so what it achieves counts.
     """
-    last = moves[len(targets)]
-    future = float(last.outlooks[greedy(last.outlooks, int(last.options))])
+    future = float(moves[len(targets)].best_value)
     for n in range(len(targets) - 1, -1, -1):
         move = moves[n]
         outcome = returns.reward_factor * move.reward + move.discount * future
-        surprise = outcome - move.outlooks[move.action]
-        best_value = move.values[greedy(move.values, int(move.options))]
-        for place in range(targets.shape[1]):
-            direction = place if targets.shape[1] == DIRECTIONS else int(move.action)
-            shortfall = best_value - move.values[direction]
-            targets[n, place] = (
-                move.outlooks[direction] + surprise - returns.gap_increase * shortfall
-            )
-        best = move.outlooks[greedy(move.outlooks, int(move.options))]
-        trust = returns.trace_decay if move.outlooks[move.action] == best else 0.0
-        future = best + trust * surprise
+        targets[n, TAKEN] = outcome - returns.gap_increase * move.shortfall
+        if move.overruled:
+            targets[n, OVERRULED] = move.outlook
+        trust = 0.0 if move.strayed else returns.trace_decay
+        future = trust * outcome + (1 - trust) * move.best_value
 
 
 @compiled
@@ -60,12 +49,11 @@ def draw_samples(batch: Batch, moves: int, returns: Returns, tallies: np.ndarray
         game, made = divmod(number, rollout)
         if made == 0:
             lambda_returns(batch.moves[game], returns, batch.targets[game])
-        for place in range(places):
-            if places == 1 or holds(batch.moves[game, made].options, place):
-                other = below(tallies[0].dice, count + 1)
-                batch.order[count] = batch.order[other]
-                batch.order[other] = number * places + place
-                count += 1
+        for place in range(1 + batch.moves[game, made].overruled):
+            other = below(tallies[0].dice, count + 1)
+            batch.order[count] = batch.order[other]
+            batch.order[other] = number * places + place
+            count += 1
     return count
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from paclab.agents.dqn.rewards import Rewards, rewarded_move
 from paclab.agents.dqn.scales import squash
 from paclab.agents.dqn.values import DqnBrain, action_values
-from paclab.agents.exploration import Exploration, explore
+from paclab.agents.exploration import Exploration, explore, greedy
 from paclab.agents.nn.kernel import LANES, aligned_zeros, load, padded, store
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE
@@ -17,13 +17,19 @@ from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import stack_record
 from paclab.mazes.directions import DIRECTIONS
 
+TAKEN, OVERRULED = range(2)
+"""A move's samples: the direction taken, and the network's own choice if a search found better."""
+SEARCH_MARGIN = 250.0
+"""Points by which a search must beat the network's choice. Less may be an error in its values."""
+
 MOVE = record(
-    values=("f4", (DIRECTIONS,)),  # the network's
-    outlooks=("f4", (DIRECTIONS,)),  # what the choice was made by: those, or the search's
+    best_value="f4",
+    shortfall="f4",  # of the direction taken, by the network's values
+    strayed="?",  # it was taken to explore
+    overruled="?",
+    outlook="f4",  # what the search found the overruled direction to be worth
     reward="f8",
     discount="f4",
-    options="u1",
-    action="u1",
     died="?",
     points="i4",
     ticks="i4",
@@ -34,28 +40,28 @@ MOVE = record(
     tick="i4",
 )
 
-_new_scratch = stack_record(
-    record(dice=DICE, shared=DICE, values=("f4", (DIRECTIONS,)), futures=(STATE, (1,)))
-)
+_VALUES = ("f4", (DIRECTIONS,))
+_new_scratch = stack_record(record(dice=DICE, values=_VALUES, outlooks=_VALUES))
+_new_future = stack_record(record(dice=DICE, values=_VALUES, states=(STATE, (1,))))
 
 
 class Batch(NamedTuple):
     """One rollout of every game."""
 
     moves: np.ndarray
-    """MOVE [game, move]. The last of a game is not made: it only holds values."""
+    """MOVE [game, move]. The last of a game is not made: it only holds a value."""
     inputs: np.ndarray
-    """[game, move, direction, input]. Without search, only the direction taken, under 0."""
+    """[game, move, sample, input]"""
     own: np.ndarray
     """[game, move, feature]: the user's features of the direction taken, squashed."""
     targets: np.ndarray
-    """[game, move, direction]"""
+    """[game, move, sample]"""
     order: np.ndarray
     """Flat indices into `targets`."""
 
 
 def new_batch(games: int, rollout: int, searches: bool, inputs: int, own: int) -> Batch:
-    shape = games, rollout, DIRECTIONS if searches else 1
+    shape = games, rollout, 1 + searches
     return Batch(
         moves=np.zeros((games, rollout + 1), MOVE),
         inputs=aligned_zeros(*shape, padded(inputs)),
@@ -91,26 +97,31 @@ class Round(NamedTuple):
 
 @compiled
 def play(actor: Actor, states: np.ndarray, batch: Batch, plan: Round) -> None:
-    world, rollout, dice = actor.worlds[0], batch.inputs.shape[1], _new_scratch().dice
+    world, rollout, scratch = actor.worlds[0], batch.inputs.shape[1], _new_scratch()
+    values, outlooks, dice = scratch.values, scratch.outlooks, scratch.dice
     for game in range(actor.first_game, min(actor.stop_game, plan.games)):
         # A move's number makes the draws and the next episode, so that no counter is shared.
         state, number = states[game], len(states) + plan.first_move + game * rollout
         seed_dice(dice, plan.seed, LEARNER, number)
         for made in range(rollout + 1):
-            move = batch.moves[game, made]
-            move.options = options = world.exits[state.pacman.node]
-            action_values(actor.brain, world, state, int(options), move.values)
-            for direction in range(DIRECTIONS):
-                move.outlooks[direction] = move.values[direction]
+            move, options = batch.moves[game, made], int(world.exits[state.pacman.node])
+            if plan.lookahead and made < rollout:  # first, as it overwrites the brain's inputs
+                _search(actor, plan, state, options, roll(dice), outlooks)
+            best = action_values(actor.brain, world, state, options, values)
+            move.best_value = values[best]
             if made == rollout:
                 break
-            if plan.lookahead:
-                for n in range(SIZE[options]):
-                    _keep(actor.brain, MEMBER[options, n], batch, game, made, MEMBER[options, n])
-                _search(actor, plan, state, move, dice)
-            action = explore(plan.exploration, plan.epsilon, move.outlooks, int(options), dice)
-            if not plan.lookahead:
-                _keep(actor.brain, action, batch, game, made, 0)
+            action = explore(plan.exploration, plan.epsilon, values, options, dice)
+            move.strayed, move.overruled = values[action] < values[best], False
+            if (
+                plan.lookahead
+                and outlooks[greedy(outlooks, options)] > outlooks[best] + SEARCH_MARGIN
+            ):
+                action, move.outlook = greedy(outlooks, options), outlooks[best]
+                move.strayed, move.overruled = False, True
+                _keep(actor.brain, best, batch, game, made, OVERRULED)
+            move.shortfall = values[best] - values[action]
+            _keep(actor.brain, action, batch, game, made, TAKEN)
             _make(actor.rewards, world, state, move, action)
             if state.over:
                 engine.reset(world, states, game, plan.seed, TRAINING, number + made)
@@ -129,28 +140,30 @@ def _keep(brain: DqnBrain, direction: int, batch: Batch, game: int, made: int, p
 def _make(rewards: Rewards, world: Record, state: Record, move: Record, action: int) -> None:
     score, tick, deaths = state.score, state.tick, state.deaths
     move.reward, move.discount = rewarded_move(rewards, world, state, action)
-    move.action, move.died = action, state.deaths > deaths
+    move.died = state.deaths > deaths
     move.points, move.ticks = state.score - score, state.tick - tick
     move.over, move.won, move.score, move.tick = state.over, state.won, state.score, state.tick
 
 
-@inlined
-def _search(actor: Actor, plan: Round, state: Record, move: Record, dice: Record) -> None:
+@compiled
+def _search(
+    actor: Actor, plan: Round, state: Record, options: int, chance: np.uint64, outlooks: np.ndarray
+) -> None:
     """The rollout algorithm: try each direction, follow the network, and back up its last value.
 
     All meet the same chance, so that their outlooks differ only by what they do.
     """
-    world, scratch, chance = actor.worlds[0], _new_scratch(), roll(dice)
-    future, values = scratch.futures[0], scratch.values
-    for n in range(SIZE[move.options]):
-        scratch.shared.bits = chance
-        engine.imagine(scratch.futures, 0, state, scratch.shared)
-        action, earned, weight = int(MEMBER[move.options, n]), 0.0, 1.0
+    world, scratch = actor.worlds[0], _new_future()
+    future, values = scratch.states[0], scratch.values
+    for n in range(SIZE[options]):
+        scratch.dice.bits = chance
+        engine.imagine(scratch.states, 0, state, scratch.dice)
+        action, earned, weight = int(MEMBER[options, n]), 0.0, 1.0
         for _ in range(plan.lookahead):
             reward, discount = rewarded_move(actor.rewards, world, future, action)
             earned, weight = earned + weight * plan.reward_factor * reward, weight * discount
             if weight == 0:
                 break
-            options = int(world.exits[future.pacman.node])
-            action = action_values(actor.brain, world, future, options, values)
-        move.outlooks[MEMBER[move.options, n]] = earned + (weight * values[action] if weight else 0)
+            ways = int(world.exits[future.pacman.node])
+            action = action_values(actor.brain, world, future, ways, values)
+        outlooks[MEMBER[options, n]] = earned + (weight * values[action] if weight else 0.0)
