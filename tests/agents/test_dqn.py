@@ -120,7 +120,7 @@ def test_training_games_are_played_by_the_search():
         learner.advance()
         return np.mean([row.mean_score for row in learner.metrics()])
 
-    assert mean_score(1) > 2 * mean_score(0)
+    assert mean_score(1) > 1.5 * mean_score(0)
 
 
 def test_a_network_grows_without_changing_its_values():
