@@ -33,7 +33,13 @@ from paclab.outputs import output
 
 FIRST_OBSERVATIONS = ("case/1", "direction-case/1")
 """Files name these two together, whichever their agent sees."""
-VERSION_1 = {"neighbours": 1, "scale_reward": True, "gap_increase": 0.0, "patience": 0}
+VERSION_1 = {
+    "neighbours": 1,
+    "scale_reward": True,
+    "gap_increase": 0.0,
+    "annealing": 0.0,
+    "patience": 0,
+}
 
 
 class CaseAgent(CompiledAgent):

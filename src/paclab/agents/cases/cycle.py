@@ -71,7 +71,8 @@ def decide(reasoner: Reasoner, cycle: Cycle, tally: Record, trace: Record, optio
     _keep_records(reasoner, cycle, options, tally.dice)
     reuse(reasoner, options, values, tally.dice)
     best = greedy(values, options)
-    action = trace.action = _explore(reasoner, cycle, tally, trace, options, best)
+    used = int(progress(tally) * EPSILON_STEPS + 1e-9) / EPSILON_STEPS
+    action = trace.action = _explore(reasoner, cycle, used, trace, options, best, tally.dice)
     tally.decisions += 1
 
     found, column = reasoner.found[row_of(reasoner, action)], column_of(reasoner, action)
@@ -82,7 +83,7 @@ def decide(reasoner: Reasoner, cycle: Cycle, tally: Record, trace: Record, optio
     revise(base, trace, cycle.revision.discount * values[best])
     if action != best:
         trace.length = 0  # what follows an exploring move is not held against earlier ones
-    extend(base, cycle.revision, trace, found, column)
+    extend(base, cycle.revision, used, trace, found, column)
     trace.penalty = cycle.revision.gap_increase * (values[best] - values[action])
     trace.similarity = similarity(base.metric, found.distances[0]) if cycle.scale_reward else 1.0
 
@@ -99,16 +100,21 @@ def _keep_records(reasoner: Reasoner, cycle: Cycle, options: int, dice: Record) 
 
 @inlined
 def _explore(
-    reasoner: Reasoner, cycle: Cycle, tally: Record, trace: Record, options: int, best: int
+    reasoner: Reasoner,
+    cycle: Cycle,
+    used: float,
+    trace: Record,
+    options: int,
+    best: int,
+    dice: Record,
 ) -> int:
     if trace.repeats and (options == ALL_ACTIONS or holds(options, trace.action)):
         trace.repeats -= 1
         return trace.action
-    used = int(progress(tally) * EPSILON_STEPS + 1e-9) / EPSILON_STEPS
     epsilon = epsilon_at(cycle.exploration, used)
-    action = explore(cycle.exploration, epsilon, reasoner.advised, options, tally.dice)
+    action = explore(cycle.exploration, epsilon, reasoner.advised, options, dice)
     trace.repeats = 0
     if action != best and cycle.persistence > 1:
         # It is kept for n decisions or more with chance 1 / n.
-        trace.repeats = int(min(1 / (1 - uniform(tally.dice)), cycle.persistence)) - 1
+        trace.repeats = int(min(1 / (1 - uniform(dice)), cycle.persistence)) - 1
     return action

@@ -28,17 +28,19 @@ RACE_CBR = {
 }
 ENVIRONMENT = {
     "cases": "environment",
-    "learning_rate": 0.2,
+    "learning_rate": 0.25,
+    "annealing": 0.9,
     "settling": 200,
-    "discount": 0.99,
-    "trace_decay": 0.9,
+    "discount": 0.995,
+    "trace_decay": 0.95,
     "gap_increase": 0.8,
     "gather": False,
-    "epsilon_start": 0.3,
-    "epsilon_end": 0.02,
+    "epsilon_start": 0.5,
+    "epsilon_end": 0.08,
     "epsilon_settle": 0.5,
     "persistence": 50,
 }
+ENVIRONMENT_TABLE = {"resolution": 12}
 ENVIRONMENT_CBR = {
     "metric": "euclidean",
     "resolution": 60,
@@ -68,7 +70,7 @@ class CbrLearner(TableLearner):
 class EnvTableLearner(EnvLearner):
     @classmethod
     def default_settings(cls, setup: Any) -> dict[str, Any]:
-        return dict(ENVIRONMENT)
+        return ENVIRONMENT | ENVIRONMENT_TABLE
 
 
 class EnvCbrLearner(EnvLearner):

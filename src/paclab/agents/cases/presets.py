@@ -14,6 +14,7 @@ _Q_LEARNING = {
     "bins": THESIS_BINS,
     "measure": "rank",
     "learning_rate": 0.2,
+    "annealing": 0.0,
     "settling": 0,
     "discount": 0.8,
     "trace_decay": 0.0,

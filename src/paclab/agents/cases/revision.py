@@ -31,6 +31,7 @@ class Revision(NamedTuple):
     """Settings, for compiled code."""
 
     learning_rate: float
+    annealing: float
     settling: int
     discount: float
     trace_decay: float
@@ -38,10 +39,12 @@ class Revision(NamedTuple):
 
 
 @inlined
-def alpha(base: CaseBase, revision: Revision, case: int) -> float:
-    if not revision.settling:
-        return revision.learning_rate
-    return revision.learning_rate * (revision.settling / (revision.settling + base.updates[case]))
+def alpha(base: CaseBase, revision: Revision, used: float, case: int) -> float:
+    """A case's learning rate when this share of the budget is used."""
+    rate = revision.learning_rate * (1 - revision.annealing * used)
+    if revision.settling:
+        rate *= revision.settling / (revision.settling + base.updates[case])
+    return rate
 
 
 @inlined
@@ -60,13 +63,13 @@ def revise(base: CaseBase, trace: Record, future: float) -> None:
 
 @inlined
 def revise_again(
-    base: CaseBase, revision: Revision, found: Record, column: int, target: float
+    base: CaseBase, revision: Revision, used: float, found: Record, column: int, target: float
 ) -> None:
     """Move the value of a remembered decision towards a target."""
     error = target - blend(base, found, column)
     for n in range(found.count):
         case = np.uint32(found.cases[n])
-        base.values[case, column] += alpha(base, revision, case) * found.shares[n] * error
+        base.values[case, column] += alpha(base, revision, used, case) * found.shares[n] * error
 
 
 @inlined
@@ -82,7 +85,9 @@ def is_newest(trace: Record, found: Record, column: int) -> bool:
 
 
 @inlined
-def extend(base: CaseBase, revision: Revision, trace: Record, found: Record, column: int) -> None:
+def extend(
+    base: CaseBase, revision: Revision, used: float, trace: Record, found: Record, column: int
+) -> None:
     """Put a decision at the head of the trace."""
     decay = revision.discount * revision.trace_decay
     trace.length = min(trace.length + 1, TRACE_LENGTH if decay else 1)
@@ -96,5 +101,5 @@ def extend(base: CaseBase, revision: Revision, trace: Record, found: Record, col
     trace.counts[0], trace.columns[0] = found.count, column
     for n in range(found.count):
         trace.cases[0, n], trace.shares[n] = found.cases[n], found.shares[n]
-        trace.rates[0, n] = alpha(base, revision, found.cases[n]) * found.shares[n]
+        trace.rates[0, n] = alpha(base, revision, used, found.cases[n]) * found.shares[n]
     base.updates[found.cases[0]] += 1

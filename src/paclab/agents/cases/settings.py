@@ -64,6 +64,8 @@ class CaseSettings(ExplorationSettings):
     bin, `close` in the first two."""
     learning_rate: float = Field(0.084, gt=0, le=1)
     """Alpha: how far an update moves a value."""
+    annealing: Share = 0.0
+    """The share by which alpha falls over the budget, in a straight line."""
     settling: int = Field(500, ge=0, le=10**9)
     """Updates of a case after which its alpha has halved. 0 keeps alpha constant."""
     discount: float = Field(0.875, ge=0, lt=1)
@@ -75,7 +77,7 @@ class CaseSettings(ExplorationSettings):
     the best, so that noise in the values changes the choice less often."""
     gather: bool = False
     """Whether reward gathers, with no update, for as long as case and action stay the same."""
-    replay: int = Field(16, ge=0, le=10_000)
+    replay: int = Field(8, ge=0, le=10_000)
     """For an environment: how many remembered steps are revised again after each new one."""
     point_reward: Reward = 1.0
     """Reward for each point scored."""

@@ -138,7 +138,7 @@ def _train(
         step.terminated = status == TERMINATED
         trace.reward += link.reward[0]
         tally.ticks += 1
-        rehearse(replay, reasoner, cycle, rehearsals)
+        rehearse(replay, reasoner, cycle, progress(tally), rehearsals)
 
     future = 0.0
     if status != TERMINATED:  # time ran out, but the situation still has its worth

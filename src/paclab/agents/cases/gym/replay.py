@@ -73,7 +73,7 @@ def retrieve_anew(replay: Replay, sight: EnvSight, reasoner: Reasoner, cycle: Cy
 
 
 @compiled
-def rehearse(replay: Replay, reasoner: Reasoner, cycle: Cycle, count: int) -> None:
+def rehearse(replay: Replay, reasoner: Reasoner, cycle: Cycle, used: float, count: int) -> None:
     """Revise `count` steps, each towards its λ-return as the cases now have it."""
     base, revision, now = reasoner.base, cycle.revision, replay.passes[0]
     for _ in range(count):
@@ -87,8 +87,9 @@ def rehearse(replay: Replay, reasoner: Reasoner, cycle: Cycle, count: int) -> No
         if is_known:
             target = step.reward + (0.0 if step.terminated else revision.discount * now.future)
             penalty = revision.gap_increase * (best - taken)
-            revise_again(base, revision, step, step.action, target - penalty)
-            if step.was_best or taken == best:
+            revise_again(base, revision, used, step, step.action, target - penalty)
+            # The return is cut at a worse action, but a blend is too rough to overrule the past.
+            if taken == best or (step.was_best and step.count > 1):
                 best += revision.trace_decay * (target - best)
         now.future = best
 
