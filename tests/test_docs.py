@@ -1,5 +1,6 @@
 """The manual: its code runs, its links lead somewhere and its commands exist."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 import typer
 
+import paclab
 from paclab.cli import app
+from paclab.games.setup import SetupOptions
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,3 +61,15 @@ def test_source_paths_exist(page):
     assert [
         name for name in sources if not ((ROOT / name).exists() or (package / name).exists())
     ] == []
+
+
+def test_the_reference_has_every_name_and_parameter():
+    text = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    rows = dict(re.findall(r"^\| \[`(\w+)`\]\(.*?\)(?:`\((.*?)\)`)?", text, re.M))
+    assert rows.keys() == set(paclab.__all__) - {"PaclabError", "__version__"}
+    for name, listed in rows.items():
+        parameters = inspect.signature(getattr(paclab, name)).parameters if listed else {}
+        named = [key for key, it in parameters.items() if it.kind != it.VAR_KEYWORD]
+        if "**setup" in listed:
+            named = [key for key in named if key not in SetupOptions.__optional_keys__]
+        assert re.findall(r"\w+", listed.partition("**")[0]) == named, name

@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.api.replays import verify as verify
     from paclab.api.tas import tas as tas
     from paclab.api.train import train as train
-    from paclab.api.watch import play as play
+    from paclab.api.play import play as play
     from paclab.api.watch import watch as watch
     from paclab.envs.extras import parallel_env as parallel_env
     from paclab.envs.extras import sb3_env as sb3_env
@@ -52,7 +52,7 @@ _HOMES = {
     "Replay": "runs.replay",
     "verify": "api.replays",
     "watch": "api.watch",
-    "play": "api.watch",
+    "play": "api.play",
     "tas": "api.tas",
     "compare": "studies.compare.comparison",
     "leaderboard": "studies.leaderboard",

@@ -8,7 +8,6 @@ from typing import Any, Unpack
 from paclab.agents.loading import AgentLike
 from paclab.agents.own.guard import CodeError
 from paclab.api.evaluate import resolve
-from paclab.api.play import play as play
 from paclab.api.replays import GIF, is_replay
 from paclab.api.viewing import PAGES, beginning, checked_speed, display, opened_replay
 from paclab.errors import PaclabError

@@ -175,6 +175,3 @@ def _raise_pending() -> None:
 @functools.cache
 def _failure() -> int:
     return Signature(None).address(_raise_pending)
-
-
-_address = function_address
