@@ -19,10 +19,10 @@ if TYPE_CHECKING:  # the same names as in _HOMES, for type checkers and editors
     from paclab.agents.own.decorator import fast as fast
     from paclab.api.evaluate import evaluate as evaluate
     from paclab.api.inspect import inspect as inspect
+    from paclab.api.play import play as play
     from paclab.api.replays import verify as verify
     from paclab.api.tas import tas as tas
     from paclab.api.train import train as train
-    from paclab.api.play import play as play
     from paclab.api.watch import watch as watch
     from paclab.envs.extras import parallel_env as parallel_env
     from paclab.envs.extras import sb3_env as sb3_env

@@ -6,6 +6,7 @@ An address holds in one process only, and for as long as its owner lives: never 
 
 import ctypes
 import functools
+import operator
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -60,10 +61,11 @@ class Callback:
         fail = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p)(_failure())
         result_type = _C_TYPES.get(signature.result)
         readers = [kind if kind in _C_TYPES else _reader(kind) for kind in signature.arguments]
+        reads = any(kind not in _C_TYPES for kind in signature.arguments)
 
         def run(result: int, error_details: int, *arguments: Any) -> int:
             try:
-                value = function(*[read(it) for read, it in zip(readers, arguments, strict=True)])
+                value = function(*(map(operator.call, readers, arguments) if reads else arguments))
                 if result_type:
                     result_type.from_address(result).value = value
             except BaseException as error:  # Ctrl-C too
