@@ -4,7 +4,7 @@ import math
 from typing import Unpack
 
 from paclab.agents.agent import Agent
-from paclab.agents.search.guide import tas_guides
+from paclab.agents.search.guide import guide_for
 from paclab.agents.search.tas import TasSearch
 from paclab.api.replays import check_free
 from paclab.errors import PaclabError
@@ -44,7 +44,8 @@ def tas(
     check_seconds(seconds)
     if out is not None:
         check_free(out, overwrite)
-    search = TasSearch(Game(setup, seed=seed, index=index), tas_guides(setup, guide), seconds)
+    start = Game(setup, seed=seed, index=index)
+    search = TasSearch(start, guide_for(setup, guide, setup.ghosts), seconds)
     with deferred_interrupt() as interrupted, show_progress("Searching", progress) as report:
         for share in search.run():
             report(share, lambda: f"best {len(search.best)} rounds" if search.best else "")

@@ -75,11 +75,11 @@ def mean_chain_value(
     depth = min(int(power_time(world, state) * world.pace / TILE) + 2, len(beam.links))
     for _ in range(tactics.chain_futures):
         engine.imagine(futures, 0, state, dice)
-        begin(beam, tactics.heuristic, world, futures[0], 1 << action)
+        begin(beam, tactics.heuristic, futures[0], 1 << action)
         for _ in range(depth):
             if not deepen(beam, guide, world, tactics.chain_width, NONE):
                 break
         search = beam.searches[0]
         if search.count or search.end != LOSS:
-            total += best_value(beam)[0] - search.power_pill_worth * state.power_pills_left
+            total += best_value(beam)[0]
     return total / tactics.chain_futures

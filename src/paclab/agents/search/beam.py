@@ -11,7 +11,7 @@ import numpy as np
 from paclab.agents.dqn.rewards import rewarded_move
 from paclab.agents.dqn.values import action_values
 from paclab.agents.search.guide import Guide
-from paclab.agents.search.heuristic import HEURISTIC, bonus, outlook, power_pill_worth
+from paclab.agents.search.heuristic import HEURISTIC, bonus, outlook
 from paclab.games.board import MEMBER, SIZE
 from paclab.games.records import STATE, record
 from paclab.jit import Record, compiled, inlined
@@ -35,7 +35,6 @@ SEARCH = record(
     heuristic=HEURISTIC,
     root=STATE,
     first_moves="i4",  # the set of directions in which a line may start
-    power_pill_worth="f4",
     depth="i4",  # moves in each line of the newest layer
     count="i4",  # lines in it
     loyal="i4",  # the line that still follows the former plan, or NO_LINE
@@ -81,11 +80,10 @@ def new_beam(moves: int, depth: int) -> Beam:
 
 
 @compiled
-def begin(beam: Beam, heuristic: Record, world: Record, state: Record, first_moves: int) -> None:
+def begin(beam: Beam, heuristic: Record, state: Record, first_moves: int) -> None:
     """Start a search from this very state, dice and all."""
     search, root = beam.searches[0], beam.lines[0, 0]
     search.heuristic, search.root, search.first_moves = heuristic, state, first_moves
-    search.power_pill_worth = power_pill_worth(heuristic, world, state)
     search.depth, search.count, search.loyal, search.weight, search.end = 0, 1, 0, 1, NO_END
     root.earned, root.promise, root.state = 0, 0, state
 
@@ -117,7 +115,8 @@ def deepen(beam: Beam, guide: Guide, world: Record, moves: int, former: int) -> 
         _sift_down(beam.heap, parents, 0, waiting)
         if _admits(beam, world, parents[parent].state, slots, moves):
             _extend(beam, guide, world, parent, NONE)
-    search.weight *= guide.rewards.discount
+    if search.heuristic.guide:
+        search.weight *= guide.rewards.discount
     return search.count > 0 and search.end != WIN
 
 
@@ -203,7 +202,7 @@ def _extend(beam: Beam, guide: Guide, world: Record, parent: int, former: int) -
         state, link = line.state, parent * DIRECTIONS + action
         reward, discount = rewarded_move(guide.rewards, world, state, action)
         end = _end_of(world, search.root, state)
-        line.earned = origin.earned + search.weight * reward
+        line.earned = origin.earned + search.weight * heuristic.guide * reward
         if end != LOSS:
             line.earned += search.weight * bonus(heuristic, world, origin.state, state)
         line.promise = line.earned + heuristic.haste * (state.score - search.root.score)
@@ -212,9 +211,7 @@ def _extend(beam: Beam, guide: Guide, world: Record, parent: int, former: int) -
         if end != NO_END:
             _note_end(search, end, line, link)
             continue
-        line.promise += search.weight * (
-            search.power_pill_worth * state.power_pills_left + outlook(heuristic, world, state)
-        )
+        line.promise += search.weight * outlook(heuristic, world, state)
         if action == former:
             search.loyal = search.count
         beam.links[search.depth - 1, search.count] = link

@@ -50,8 +50,3 @@ def open_guide(guide: Agent | PathLike, game: str | None = None) -> Dqn:
     if not isinstance(guide, Dqn):
         raise PaclabError(f"a guide must be a dqn agent, not a {guide.kind} agent")
     return guide
-
-
-def tas_guides(setup: Setup, guide: Agent | PathLike | None) -> list[Dqn]:
-    choices = (None, "dqn") if guide is None else (guide,)
-    return [guide_for(setup, choice, setup.ghosts) for choice in choices]

@@ -8,7 +8,6 @@ from paclab.games.board import MEMBER, SIZE, distance, has_pill, nearest_pill
 from paclab.games.facts import ticks_left
 from paclab.games.records import NO_TILE, record
 from paclab.games.teams.corridors import corridor_maps_at, find_ways, new_ways, territory
-from paclab.games.teams.minimax_tree import points_in_reach
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.maze import TILE
 
@@ -18,18 +17,15 @@ class Heuristic:
     """Weights, in the units of the guide's rewards."""
 
     guide: float = 1.0
-    """Of the guide's values. At 0 its network is not run."""
+    """Of the guide's rewards and values. At 0 its network is not run."""
     haste: float = 0.0
     """Further weight on points in hand, as a guide sees little use in being early."""
     pill: float = 0.0
+    power_pill: float = 0.0
     pill_group: float = 0.0
     """For each separate group of pills fewer."""
     pill_distance: float = 0.0
     """Against each tile to the nearest pill."""
-    power_pill: float = 0.0
-    """For each one that is kept, while there is time to use it."""
-    prey: float = 0.0
-    """Of the points that edible ghosts may still pay."""
     cramped: float = 0.0
     """Against each move after which she has no room, and no power pill within it."""
     room: float = 1.0
@@ -61,17 +57,10 @@ def spare_tiles(world: Record, state: Record) -> float:
     return ticks_left(world, state) * world.pace / TILE - needed
 
 
-@inlined
-def power_pill_worth(heuristic: Record, world: Record, state: Record) -> float:
-    """A power pill is worth keeping only while there is time to wait for a better moment."""
-    waiting = TILES_PER_POWER_PILL * max(state.power_pills_left, 1)
-    return heuristic.power_pill * min(max(spare_tiles(world, state) / waiting, 0.0), 1.0)
-
-
 @compiled
 def bonus(heuristic: Record, world: Record, before: Record, state: Record) -> float:
     """What a move earns beside its reward."""
-    total = 0.0
+    total = float(heuristic.power_pill * (state.power_pills_eaten - before.power_pills_eaten))
     if state.pills_eaten > before.pills_eaten:
         total += heuristic.pill
         if heuristic.pill_group:
@@ -87,16 +76,13 @@ def bonus(heuristic: Record, world: Record, before: Record, state: Record) -> fl
     return total
 
 
-@compiled
+@inlined
 def outlook(heuristic: Record, world: Record, state: Record) -> float:
     """What a position promises beside the guide's value."""
-    total, her = 0.0, state.pacman.node
-    if heuristic.pill_distance:
-        steps = distance(world, her, nearest_pill(world, state, her))
-        total -= heuristic.pill_distance * steps * world.node_length / TILE
-    if heuristic.prey:
-        total += heuristic.prey * points_in_reach(world, state)
-    return total
+    if not heuristic.pill_distance:
+        return 0.0
+    steps = distance(world, state.pacman.node, nearest_pill(world, state, state.pacman.node))
+    return -heuristic.pill_distance * steps * world.node_length / TILE
 
 
 @inlined

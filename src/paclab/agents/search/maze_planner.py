@@ -32,6 +32,7 @@ from paclab.games.teams.corridors import map_corridors
 from paclab.games.teams.minimax_tree import EVALUATION
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import NONE
+from paclab.observations.features.added import is_hurried
 
 SCRIPTED, ERRATIC, HUNTERS, PILLS_ONLY = range(4)
 """What she is up against. Each has its tactics, and all but the last a guide."""
@@ -96,12 +97,16 @@ class MazePlanner(CompiledAgent):
     def _tactics(self, setup: Setup) -> list[Tactics]:
         usual = known.RACING if setup.rules.can_be_won else known.SCORING
         evading = known.EVADING
+        if is_hurried(setup.worlds[0]):
+            usual = known.HURRYING
         if must_clear(setup):
             usual = known.CLEARING
             if self.settings.guide is not None:
                 usual = replace(usual, heuristic=replace(usual.heuristic, guide=1))
         if setup.rules.can_be_won:
-            evading = replace(usual, worst_case_steps=evading.worst_case_steps)
+            # Imagining hunters takes longer, and they foil long plans anyway.
+            budget = min(usual.budget, evading.budget * 2)
+            evading = replace(evading, heuristic=usual.heuristic, budget=budget)
         return [usual, known.AVERAGING, evading, known.CLEARING]
 
     def _guides(self, setup: Setup, kind: int) -> tuple[Guide, ...]:
@@ -187,7 +192,7 @@ def _follow_plan(
         # The old plan is of no use if she has left it herself.
         length = planner.length if expected.pacman.node == present.pacman.node else 0
         planner.expected[0] = present
-        begin(beam, tactics.heuristic, world, present, options)
+        begin(beam, tactics.heuristic, present, options)
         for move in range(planner.done, planner.done + tactics.depth):
             former = actions[move] if move < length else NONE
             if not deepen(beam, guide, world, max(tactics.budget // tactics.depth, 1), former):

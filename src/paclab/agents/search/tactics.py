@@ -37,25 +37,41 @@ class Tactics:
 _NUMBERS = {field.name: field.type for field in fields(Tactics) if field.type is not Heuristic}
 TACTICS = record(heuristic=HEURISTIC, **_NUMBERS)
 
-RACING = Tactics(Heuristic(haste=0.3), budget=10_000, depth=50, commitment=8)
+RACING = Tactics(
+    Heuristic(haste=0.3, stage_share=0.5, place_share=0.03), budget=40_000, depth=80, commitment=12
+)
 """To a goal in points."""
 
 SCORING = Tactics(Heuristic(), budget=1500, depth=30, commitment=8, chain_futures=8, chain_width=12)
 """For points, against ghosts that mostly follow a script."""
 
 CLEARING = Tactics(
-    Heuristic(guide=0, pill=10, pill_group=30, pill_distance=4, power_pill=-40, level=10_000),
+    Heuristic(
+        guide=0,
+        pill=20,
+        power_pill=90,
+        pill_group=30,
+        pill_distance=4,
+        cramped=20,
+        room=12,
+        level=10_000,
+    ),
     budget=4000,
     depth=40,
     commitment=4,
+    futures=12,
+    horizon=28,
 )
 """When only the pills matter. It needs no network, so no maze is strange to it."""
+
+HURRYING = replace(SCORING, heuristic=Heuristic(pill_group=20, pill_distance=2, power_pill=200))
+"""The same, when the game's clock ends it before its levels do."""
 
 AVERAGING = Tactics(Heuristic(), budget=1, depth=1, commitment=1, rollouts=16, rollout_depth=8)
 """Against `random` ghosts, where one sampled future says less than the guide's values."""
 
 EVADING = Tactics(
-    Heuristic(cramped=50, room=15),
+    Heuristic(pill=10, pill_group=20, cramped=50, room=15),
     budget=1500,
     depth=40,
     commitment=8,

@@ -1,8 +1,7 @@
 """The tool-assisted speedrun: beam search through the game's real future, against the clock."""
 
-import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -26,17 +25,20 @@ HEURISTICS = (
     Heuristic(haste=0.0, stage_share=0.25, place_share=0.004),
 )
 """Beams that differ find faster wins than one beam with all the time."""
+KEPT_SHARES = (0, 0, 0, 0.15, 0.3, 0.45, 0.6, 0.75)
+"""Of the best line so far, from which each pass goes on. A shorter search can be a wider one."""
 PLANNED_SHARE = 0.97
 """Of the time that is allowed."""
 
 
 class TasSearch:
-    """A beam search for each guide and heuristic, as wide as its share of time allows."""
+    """A row of beam searches, each as wide as its share of the time allows."""
 
-    def __init__(self, start: Game, guides: Sequence[Dqn], seconds: float) -> None:
-        self.start, self.guides, self.seconds = start, guides, seconds
+    def __init__(self, start: Game, guide: Dqn, seconds: float) -> None:
+        self.start, self.guide, self.seconds = start, Guide.of(guide, start.setup), seconds
         self.best = b""
         """The action of each tick of the fastest win so far."""
+        self._line: list[int] = []
         self._depth = min(start.setup.worlds["tick_limit"].item(), MAX_DEPTH)
         self._spent = 0.0
         self._simulated = 0
@@ -44,37 +46,38 @@ class TasSearch:
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the time that is used. The first pass always finishes."""
         heuristics = (CLEARING.heuristic,) * must_clear(self.start.setup) + HEURISTICS
-        yield from self._pass(self.guides[0], heuristics[0], SCOUT_MOVES, math.inf)
-        passes = list(itertools.product(heuristics, self.guides))
-        for done, (heuristic, guide) in enumerate(passes):
+        yield from self._pass([], heuristics[0], SCOUT_MOVES, math.inf)
+        for done, share in enumerate(KEPT_SHARES):
             left = PLANNED_SHARE * self.seconds - self._spent
-            deadline = self._spent + left / (len(passes) - done)
-            moves = self._affordable(deadline, self._depth)
+            weights = [1 - each for each in KEPT_SHARES[done:]]
+            deadline = self._spent + left * weights[0] / sum(weights)
+            kept = self._line[: int(share * len(self._line))]
+            moves = self._affordable(deadline, self._depth - len(kept))
             if moves >= SCOUT_MOVES:
                 widest = min(int(2 * moves), MAX_MOVES, MAX_LINKS // self._depth)
-                yield from self._pass(guide, heuristic, widest, deadline)
+                yield from self._pass(kept, heuristics[done % len(heuristics)], widest, deadline)
 
     def _pass(
-        self, guide: Dqn, heuristic: Heuristic, widest: int, deadline: float
+        self, kept: list[int], heuristic: Heuristic, widest: int, deadline: float
     ) -> Iterator[float]:
-        setup, clock = self.start.setup, work_seconds()
-        beam = new_beam(widest, self._depth)
-        compiled_guide = Guide.of(guide, setup)
-        search, world = beam.searches[0], setup.worlds[0]
-        state = states_of(self.start)[0]
-        begin(beam, heuristic.record(), world, state, int(world["exits"][state["pacman"]["node"]]))
-        for layers_left in range(self._depth, 0, -1):
+        game, clock, depth = self.start.copy(), work_seconds(), self._depth - len(kept)
+        for action in kept:
+            game.move(action)
+        beam, world, state = new_beam(widest, depth), game.setup.worlds[0], states_of(game)[0]
+        search, exits = beam.searches[0], int(world["exits"][state["pacman"]["node"]])
+        begin(beam, heuristic.record(), state, exits)
+        for layers_left in range(depth, 0, -1):
             moves = int(min(self._affordable(deadline, layers_left), widest))
-            goes_on = moves > 0 and deepen(beam, compiled_guide, world, moves, NONE)
+            goes_on = moves > 0 and deepen(beam, self.guide, world, moves, NONE)
             self._simulated += int(search["count"])
             self._spent, clock = self._spent + work_seconds() - clock, work_seconds()
             if not goes_on:
                 break
             yield min(self._spent / self.seconds, 1)
         if search["end"] == WIN:
-            line = np.zeros(self._depth, np.int8)
-            self._depth = best_line(beam, line)
-            self._keep_if_faster(line[: self._depth].tolist())
+            line = np.zeros(depth, np.int8)
+            length = best_line(beam, line)
+            self._keep_if_faster(kept + line[:length].tolist())
 
     def _affordable(self, deadline: float, layers: int) -> float:
         """Moves a layer at which this many layers end at the deadline."""
@@ -87,4 +90,4 @@ class TasSearch:
             game.move(action)
             actions += bytes([action]) * (game.tick - len(actions))
         if not self.best or len(actions) < len(self.best):
-            self.best = bytes(actions)
+            self.best, self._line, self._depth = bytes(actions), line, len(line)

@@ -1,7 +1,8 @@
 """`minimax`: the ghosts look ahead with alpha-beta, deeper and deeper until their steps run out.
 
-The search expects the player's best reply, which many turns allow alike. So `territory`'s turn
-stands unless another is clearly better.
+The search expects the player's best reply, so it holds back where a weak player could simply be
+run down. A hunter therefore keeps `territory`'s turn unless another is far better, until she has
+shown that pressure alone does not catch her.
 """
 
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ from paclab.mazes.maze import TILE
 if TYPE_CHECKING:
     from paclab.games.setup import Setup
 
-STEPS = 3000
+STEPS = 6000
 """Turns tried for one choice, on a maze like the built-in ones."""
 USUAL_CORRIDORS = 128
 LEAST_STEPS = 100
@@ -34,9 +35,11 @@ WEIGHTS = {
     "power_pill_left": 250.0,
     "prey": 2.0,
     "ghost_distance": 0.3,
-    "margin": 800.0,
-    "fleeing_margin": 0.0,
 }
+MARGIN, WARY_MARGIN = 1000.0, 100.0
+"""By which a hunter's turn must beat `territory`'s: at first, and once her lives are long."""
+LONG_LIFE = 60 * TILE
+"""In quarter tiles of her travel."""
 
 TABLES = record(evaluation=EVALUATION, steps="i8")
 _tables_at = record_at(TABLES)
@@ -65,6 +68,7 @@ def _decide(world: Record, state: Record) -> None:
             root, favourite = tree.frames[0], int(team.requests[number])
             for earlier in range(number):
                 root.state.team.requests[earlier] = team.requests[earlier]
+            tree.margin = _margin(world, state, number)
             root.action = NONE if state.arrived else state.pacman.heading
             _, team.requests[number] = deepen(
                 tree, tables.evaluation, world, number, options, favourite, (-np.inf, np.inf)
@@ -78,3 +82,10 @@ def _steps(tables: Record, world: Record, state: Record, number: int) -> int:
     steps = tables.steps * min(USUAL_CORRIDORS / width, 1) ** 2
     is_in_corridor = SIZE[world.exits[state.ghosts[number].node]] <= 2
     return max(int(steps / TILE if is_in_corridor else steps), LEAST_STEPS)
+
+
+@inlined
+def _margin(world: Record, state: Record, number: int) -> float:
+    if state.ghosts[number].edible:
+        return 0.0
+    return WARY_MARGIN if state.tick * world.pace > LONG_LIFE * (state.deaths + 1) else MARGIN

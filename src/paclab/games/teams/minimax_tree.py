@@ -41,8 +41,6 @@ EVALUATION = record(  # what each feature of a position is worth
     power_pill_left="f8",
     prey="f8",  # the points for edible ghosts that she may still catch
     ghost_distance="f8",  # in quarter tiles, for each dangerous ghost
-    margin="f8",  # by which a ghost's turn at the root must beat the favourite
-    fleeing_margin="f8",  # the same, if the ghost is edible
 )
 
 FRAME = record(
@@ -61,6 +59,7 @@ FRAME = record(
 
 TREE = record(
     steps="i8",  # still allowed
+    margin="f8",  # by which a ghost's turn at the root must beat the favourite
     imagined=(STATE, (1,)),
     frames=(FRAME, (MAX_DEPTH + 1,)),
     hints=("i1", (HINTS,)),  # by hash: the direction that was best the last time
@@ -77,7 +76,7 @@ def set_root(tree: Record, world: Record, state: Record, dice: Record, steps: in
     root.state.calm = True
     engine.list_options(world, root.state)
     engine.steer(root.state)
-    root.action, root.may_turn_back, tree.steps = NONE, True, steps
+    root.action, root.may_turn_back, tree.steps, tree.margin = NONE, True, steps, 0
     for slot in range(HINTS):
         tree.hints[slot] = NONE
 
@@ -135,9 +134,8 @@ def _search(
             if depth == 0:
                 return value
             depth -= 1
-        if depth == 0 and mover != PLAYER and root.tried == favourite and value > DEAD / 2:
-            is_edible = root.state.ghosts[mover].edible > 0
-            value -= evaluation.fleeing_margin if is_edible else evaluation.margin
+        if depth == 0 and root.tried == favourite and value > DEAD / 2:
+            value -= tree.margin
         _back_up(frames[depth], value)
     return UNKNOWN
 
@@ -249,11 +247,11 @@ def _evaluate(evaluation: Record, world: Record, root: Record, state: Record) ->
         if not state.ghosts[number].edible:
             apart = distance(world, ghost_node(world, state, number), state.pacman.node)
             value += evaluation.ghost_distance * apart * world.node_length
-    return value + evaluation.prey * points_in_reach(world, state)
+    return value + evaluation.prey * _points_in_reach(world, state)
 
 
 @compiled
-def points_in_reach(world: Record, state: Record) -> float:
+def _points_in_reach(world: Record, state: Record) -> float:
     """A guess at what the edible ghosts will still pay, if she always chases the nearest."""
     closing, prey = max(world.pace - world.edible_pace / 2, world.pace / 4), 0
     for number in range(world.ghost_count):
