@@ -38,8 +38,6 @@ SCRIPTED, ERRATIC, HUNTERS, PILLS_ONLY = range(4)
 """What she is up against. Each has its tactics, and all but the last a guide."""
 ERRATIC_TEAM, HUNTING_TEAM = "random", "territory"
 
-PATIENCE = 200
-"""Moves without a point after which she minds only the pills; after twice that, the nearest."""
 ROOM = 12
 """Quarter tiles that unknown ghosts must not be able to take from her."""
 
@@ -104,9 +102,7 @@ class MazePlanner(CompiledAgent):
             if self.settings.guide is not None:
                 usual = replace(usual, heuristic=replace(usual.heuristic, guide=1))
         if setup.rules.can_be_won:
-            # Imagining hunters takes longer, and they foil long plans anyway.
-            budget = min(usual.budget, evading.budget * 2)
-            evading = replace(evading, heuristic=usual.heuristic, budget=budget)
+            evading = replace(evading, heuristic=usual.heuristic, patience=usual.patience)
         return [usual, known.AVERAGING, evading, known.CLEARING]
 
     def _guides(self, setup: Setup, kind: int) -> tuple[Guide, ...]:
@@ -137,7 +133,7 @@ def _choose(brain: PlannerBrain, world: Record, state: Record, mind: Record) -> 
     tactics = planner.tactics[PILLS_ONLY if planner.impatient_level == state.level else kind]
     options, values = world.exits[state.pacman.node], mind.values
     best = action_values(guide.brain, world, present, options, values)
-    if planner.idle_moves > 2 * PATIENCE:
+    if planner.idle_moves > 2 * planner.tactics[kind].patience:
         planned = to_nearest_pill(world, state)
     elif tactics.rollouts and ghosts_are_at_stake(world, state):
         futures, depth = tactics.rollouts, tactics.rollout_depth
@@ -167,10 +163,12 @@ def _take_stock(planner: Record, world: Record, state: Record, mind: Record) -> 
     engine.imagine(planner.present, 0, state, mind.dice)
     planner.present[0].team.model, planner.present[0].calm = team, True
 
-    is_late = state.power_pills_left == 0 and spare_tiles(world, state) < 0
-    if world.goal == 0 and (planner.idle_moves > PATIENCE or is_late):
+    # Hunters punish haste, and outlasting a level's clock is a fair way past them.
+    kind = planner.kinds[team]
+    is_late = kind != HUNTERS and state.power_pills_left == 0 and spare_tiles(world, state) < 0
+    if world.goal == 0 and (planner.idle_moves > planner.tactics[kind].patience or is_late):
         planner.impatient_level = state.level
-    return planner.kinds[team]
+    return kind
 
 
 @compiled

@@ -17,6 +17,8 @@ class Tactics:
     futures: int = 32
     horizon: int = 14
     death_cost: float = 10_000.0
+    patience: int = 200
+    """Moves without a point after which she minds only the pills; after twice that, the nearest."""
     worst_case_steps: int = 0
     """Of the alpha-beta search with which each move is checked, if the ghosts are unknown."""
     rollouts: int = 0
@@ -72,11 +74,12 @@ AVERAGING = Tactics(Heuristic(), budget=1, depth=1, commitment=1, rollouts=16, r
 
 EVADING = Tactics(
     Heuristic(pill=10, pill_group=20, cramped=50, room=15),
-    budget=1500,
-    depth=40,
+    budget=2800,
+    depth=50,
     commitment=8,
     futures=4,
     horizon=20,
-    worst_case_steps=300,
+    patience=400,
+    worst_case_steps=500,
 )
 """Against ghosts that hunt as a team."""
