@@ -3,10 +3,12 @@
 `@paclab.fast` compiles the methods here, and has its own versions of the functions on raw memory.
 """
 
+import ctypes
 import math
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import compress
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -129,7 +131,13 @@ class Atlas:
 @cache
 def structure(dtype: np.dtype) -> Any:
     """A record as a ctypes structure, whose fields Python reads as compiled code does."""
-    return np.ctypeslib.as_ctypes_type(dtype)
+    if dtype.subdtype:
+        return reduce(mul, reversed(dtype.shape), structure(dtype.base))
+    if dtype.names is None:
+        return np.ctypeslib.as_ctypes_type(dtype)
+    # Records are aligned as in C. NumPy would make packed structures, of which Python 3.14 warns.
+    fields = [(name, structure(dtype[name])) for name in dtype.names]
+    return type("Structure", (ctypes.Structure,), {"_fields_": fields})
 
 
 state_in = structure(STATE).from_buffer

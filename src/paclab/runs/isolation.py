@@ -147,6 +147,7 @@ def _serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends this process
     if not ask:
         sys.stdin = io.StringIO()
+    guard.limits.for_all = True
     if timeout is not None:
         guard.limits.answer_seconds = guard.limits.import_seconds = timeout
     reporter = _Reporter(pipe, name, timeout)

@@ -32,6 +32,8 @@ class Limits:
     answer_seconds: float = 20.0
     import_seconds: float = 60.0
     """Also for getting ready for a game, where a bot may load its network."""
+    for_all: bool = False
+    """Whether they also hold for this program's own functions, and not only for files'."""
     forbid_built_in: bool = False
 
 
@@ -77,7 +79,7 @@ class Guard:
         """A `tick` of None is the import, and a negative one the start of a game."""
         thread = threading.get_ident()
         outer = _calls.get(thread)
-        if self.limited and not _Watchdog.started:
+        if not _Watchdog.started and (self.limited or limits.for_all):
             _Watchdog.start()
         try:
             call = [self, tick, 0.0]  # a `Call`, but quicker to make
@@ -125,7 +127,7 @@ class Call(NamedTuple):
     seconds: float
 
     def is_late(self, by: float = 0.0) -> bool:
-        return self.guard.limited and self.seconds > limit_at(self.tick) + by
+        return (self.guard.limited or limits.for_all) and self.seconds > limit_at(self.tick) + by
 
 
 _calls: dict[int, list[Any]] = {}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from paclab.agents.own.fast import advice
 from paclab.agents.own.fast.emitter import DeadEnd, Routine
-from paclab.agents.own.fast.frames import Bound, Cell, Cursor, Definition, Frame, frames_kept
+from paclab.agents.own.fast.frames import Bound, Cell, Cursor, Definition, Frame, frames_kept, keeps_frame
 from paclab.agents.own.fast.interpreter import FINISHED, POSITION
 from paclab.agents.own.fast.kinds import (
     INT,
@@ -162,7 +162,8 @@ class Calls(Operations):
         steps.start(variables)
         result = self.one_of(steps.returns or steps.yields)
         if mark:
-            self.give_back(mark, result)
+            is_needed = holds_address(result.kind) or keeps_frame(result.kind)
+            self.give_back(mark, is_needed or frame.keeps_memory)
         return result
 
     def _call_routine(self, frame: Frame, variables: dict[str, Value]) -> Value:
@@ -230,9 +231,9 @@ class Calls(Operations):
 
     def _outlives(self, holder: Frame) -> None:
         """A frame's registers may now point to memory that a function would give back."""
-        running = [each.frame for each in self.interpreters if each.frame.is_users]
-        functions = [f for f in running if not f.definition.code.co_flags & inspect.CO_GENERATOR]
-        if functions and functions[-1] not in holder.lineage():
+        for each in self.interpreters:
+            each.frame.keeps_memory |= each.frame not in holder.lineage()
+        if holder.routine_owner is not self.routine.owner:  # it has other callers too
             self.note_pointing(0)
 
     def iterator(self, value: Value) -> Value:

@@ -33,6 +33,8 @@ class Frame(Kind):
         self.definition, self.caller, self.family = definition, caller, self
         self.is_users = not is_installed(definition.code.co_filename)
         self.is_recursive = False
+        self.keeps_memory = False
+        """Whether what it allocates may come to be held by an outer variable or generator."""
         self.kinds: dict[Hashable, Any] = {}
         """Of its variables where a loop comes round, and of its parameters and result."""
         self.pauses: set[int] = set()

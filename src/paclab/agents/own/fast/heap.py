@@ -118,9 +118,9 @@ class Heap(Emitter):
         self.set_shared(OLDEST, INTEGERS[-1])
         return mark
 
-    def give_back(self, mark: tuple[Word, Word], result: Value) -> None:
+    def give_back(self, mark: tuple[Word, Word], is_needed: bool) -> None:
         (top, outer_oldest), oldest = mark, self.get_shared(OLDEST)
-        if not (holds_address(result.kind) or keeps_frame(result.kind)):
+        if not is_needed:
             is_free = self.op("compare", ">=", oldest, top)
             self.set_shared(TOP, self.op("select", is_free, top, self.get_shared(TOP)))
         self.note_pointing(outer_oldest)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import WITHOUT_SIGN, replaces
 
-FIRST_SLOTS = 16
+FIRST_SLOTS = 8
 EMPTY = -1
 SPREAD, HALF = 0x1E3779B97F4A7C15, 32
 NO_ORDER = "a set has no fixed order: go through `sorted(...)` of it, or use a list or a dict"

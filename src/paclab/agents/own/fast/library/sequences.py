@@ -10,7 +10,7 @@ import numpy as np
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import checked_index, get_item, replaces, set_item
 
-FIRST_ROOM = 8
+FIRST_ROOM = 4
 
 
 class Common:
@@ -136,7 +136,7 @@ class Series(Ordered):
         size = self._size
         self._size = size + 1
         if size == self._room:
-            self._room = 2 * size + FIRST_ROOM
+            self._room = 2 * (size + FIRST_ROOM)
             self._block = core.grown(self._block, size, self._room)
         set_item(self._block, size, item)
 
