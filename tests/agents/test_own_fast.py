@@ -45,7 +45,7 @@ def fast(function):
 
 @pytest.fixture
 def plain_answers(monkeypatch):
-    """Grows with each answer that Python gives from within a compiled loop."""
+    """Grows with each answer that compiled code leaves to Python."""
     calls, count = [], binding.Binding._count_plain_answer
     monkeypatch.setattr(binding.Binding, "_count_plain_answer", lambda b: calls.append(count(b)))
     return calls
@@ -208,7 +208,7 @@ def test_a_team_plays_the_same_games_on_any_number_of_threads(plain_answers):
 
     options = {"game": "mspacman", "games": 6, "settings": {"bold": 0.2}}
     compiled = paclab.evaluate("nearest-pill", ghosts=fast(team), jobs=3, **options)
-    assert len(plain_answers) <= 3  # a team is compiled at its first answer
+    assert len(plain_answers) < 3  # each thread may come while it is being compiled
     expected = paclab.evaluate("nearest-pill", ghosts=team, **options)
     assert compiled.results.tolist() == expected.results.tolist()
 

@@ -19,6 +19,8 @@ from paclab.mazes.directions import ACTIONS, Action, ActionLike, as_direction
 from paclab.settings import whole_number
 
 _HEADINGS = (*ACTIONS, None)
+_named = tuple.__new__
+"""Makes a named tuple in a third of the time that its class takes."""
 
 
 def _without(*fields: str) -> np.ndarray:
@@ -141,7 +143,7 @@ class Position:
     @property
     def pacman(self) -> Pacman:
         pacman = self._state.pacman
-        return Pacman(self._atlas.positions[pacman.node], _HEADINGS[pacman.heading])
+        return _named(Pacman, (self._atlas.positions[pacman.node], _HEADINGS[pacman.heading]))
 
     @property
     def ghosts(self) -> tuple[Ghost, ...]:
@@ -151,7 +153,7 @@ class Position:
         for number in range(atlas.ghost_count):
             ghost = records[number]
             away, scatters = ghost.away, ghost.scattering
-            seen = Ghost(
+            seen = (
                 None if away else positions[ghost.node],
                 None if ghost.must_choose and not has_modes else ACTIONS[ghost.heading],
                 ghost.edible,
@@ -160,7 +162,7 @@ class Position:
                 ghost.mode_timer if has_modes else None,
                 positions[ghost.target] if scatters else None,
             )
-            ghosts.append(seen)
+            ghosts.append(_named(Ghost, seen))
         return tuple(ghosts)
 
     def ghost_options(self, number: int) -> tuple[Action, ...]:
@@ -217,7 +219,12 @@ class Position:
     def towards(self, target: Tile | None) -> Action:
         """The player's first step on a shortest path to a position."""
         atlas, node, goal = self._atlas, self._node(None), self._node(target)
-        return min(atlas.exits[node], key=lambda way: atlas.distance(atlas.links[node][way], goal))
+        ways, ends = atlas.exits[node], atlas.links[node]
+        best, least = ways[0], math.inf
+        for way in ways:
+            if (tiles := atlas.distance(ends[way], goal)) < least:
+                best, least = way, tiles
+        return best
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values, from which `Game.from_dict` sets this position up again."""

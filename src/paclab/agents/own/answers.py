@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from paclab.agents.own.bot_view import View, ViewContext, view_of
-from paclab.agents.own.chance import MASK, scattered
+from paclab.agents.own.chance import MASK
 from paclab.agents.own.guard import BadAnswer
 from paclab.errors import PaclabError
 from paclab.games.records import record
@@ -21,7 +21,9 @@ from paclab.mazes.directions import ACTIONS, DIRECTIONS, NONE, as_direction
 
 PAYMENT = record(amount="f8")
 NUMBERS = (int, float, np.number, np.bool_)
-TICK_PLACE, SCORE_PLACE = 2**16, 2**36
+ROWS = (tuple, list, np.ndarray)
+# Large odd numbers, so that positions that differ little have chance that has nothing in common.
+BY_SCORE, BY_TICK, BY_NODE = 0x1E3779B97F4A7C15, 0x3F58476D1CE4E5B9, 0x14D049BB133111EB
 
 Function = Callable[..., Any]
 
@@ -30,7 +32,7 @@ def choice_of(answer: Any, view: View) -> tuple[int, dict[int, float] | None]:
     """The direction that a bot's answer stands for, and the values that it gave, if any."""
     if isinstance(answer, dict):
         given = [(_direction(way), value) for way, value in answer.items()]
-    elif isinstance(answer, tuple | list | np.ndarray) and _size(answer) == DIRECTIONS:
+    elif isinstance(answer, ROWS) and _size(answer) == DIRECTIONS:
         given = list(enumerate(answer))
     else:
         return _direction(answer), None
@@ -82,13 +84,11 @@ def answer_as_features(
     for way in range(DIRECTIONS):
         if options >> way & 1:
             answer = function(view, ACTIONS[way])
-            row, count = vectors.values[way], 0
-            for number in features_of(answer, names):
-                if count < len(names):
-                    row[count] = _number(number, answer)
-                count += 1
-            if count != len(names):
-                raise BadAnswer(f"has {count} features, but its first had {len(names)}")
+            row, numbers = vectors.values[way], features_of(answer, names)
+            if len(numbers) != len(names):
+                raise BadAnswer(f"has {len(numbers)} features, but its first had {len(names)}")
+            for place, number in enumerate(numbers):
+                row[place] = _number(number, answer)
 
 
 def features_of(answer: Any, names: list[str]) -> Any:
@@ -101,7 +101,7 @@ def features_of(answer: Any, names: list[str]) -> Any:
         return [answer[name] for name in names]
     if isinstance(answer, NUMBERS):
         return (answer,)
-    if not isinstance(answer, list | np.ndarray):
+    if not isinstance(answer, ROWS):
         raise BadAnswer(f"{answer!r:.80} should be a tuple of numbers")
     return answer
 
@@ -121,8 +121,8 @@ def answer_as_reward(
 
 def _seed_by_position(context: ViewContext, state: Record) -> None:
     """The same position then always gives the same answer, in whatever order games are played."""
-    key = (state.score * SCORE_PLACE + state.tick * TICK_PLACE + state.pacman.node) & MASK
-    context.random.setstate((scattered(key), None))
+    bits, chance = state.score * BY_SCORE + state.tick * BY_TICK, context.random
+    chance.bits, chance.gauss_next = (bits + state.pacman.node * BY_NODE) & MASK, None
 
 
 def _direction(answer: Any) -> int:

@@ -1,5 +1,6 @@
 """A user's function at an address, so that compiled loops can call it, be it fast or plain."""
 
+import operator
 import sys
 import threading
 from collections.abc import Callable
@@ -87,8 +88,9 @@ class Binding:
 
     def _answer(self, _: int, *words: int) -> None:
         """In plain Python. Compiled code comes here too, for an answer that it cannot finish."""
-        arguments = [read(word) for read, word in zip(self._readers, words, strict=False)]
-        self._count_plain_answer()
+        arguments = list(map(operator.call, self._readers, words))
+        if self._compiled:
+            self._count_plain_answer()
         tick, game_of = arguments[0].tick, self.question.game_of
         # A loop plays its games one after another in the same place.
         place, game = (words[0], game_of(*arguments)) if game_of else (threading.get_ident(), None)
@@ -102,7 +104,7 @@ class Binding:
 
     def _count_plain_answer(self) -> None:
         self._plain_answers += 1
-        if self._plain_answers == MANY_ANSWERS and self._compiled:
+        if self._plain_answers == MANY_ANSWERS:
             print(
                 f"{self.code.name} is slow: it has left {MANY_ANSWERS:,} answers to plain Python, "
                 "as `print`, `view.ask`, `view.observe` and a caught exception do.",

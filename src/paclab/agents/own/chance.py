@@ -11,7 +11,6 @@ HALF = 31
 # Knuth's linear congruential generator for MMIX. Only its upper bits are good, and are used.
 MULTIPLIER, INCREMENT = 6364136223846793005, 1442695040888963407
 FRACTION_BITS = 53
-SCATTER = 0x1E3779B97F4A7C15
 
 
 class Chance(random.Random):
@@ -48,9 +47,3 @@ class Chance(random.Random):
 
     def setstate(self, state: tuple[Any, ...]) -> None:
         self.bits, self.gauss_next = state
-
-
-def scattered(number: int) -> int:
-    """A state for a `Chance` that has nothing in common with those of nearby numbers."""
-    bits = (number * SCATTER + INCREMENT) & MASK
-    return ((bits ^ bits >> HALF) * MULTIPLIER) & MASK

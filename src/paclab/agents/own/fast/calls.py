@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 from paclab.agents.own.fast import advice
 from paclab.agents.own.fast.emitter import DeadEnd, Routine
-from paclab.agents.own.fast.frames import Bound, Cell, Cursor, Definition, Frame, frames_kept, keeps_frame
+from paclab.agents.own.fast.frames import (
+    Bound,
+    Cell,
+    Cursor,
+    Definition,
+    Frame,
+    frames_kept,
+    keeps_frame,
+)
 from paclab.agents.own.fast.interpreter import FINISHED, POSITION
 from paclab.agents.own.fast.kinds import (
     INT,

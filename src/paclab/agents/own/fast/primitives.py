@@ -30,6 +30,7 @@ from paclab.agents.own.fast.kinds import (
     literal,
     packed,
     scalar_of,
+    unpacked,
 )
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.operations import MISSING
@@ -221,6 +222,11 @@ def _scramble(machine: Translator, value: Value) -> Value:
 @primitive(object.__new__)
 def _new(machine: Translator, cls: Value) -> Value:
     return machine.each(cls, lambda one: machine.blank(machine.static(one)))
+
+
+@primitive(tuple.__new__)
+def _named_tuple(machine: Translator, cls: Value, items: Value) -> Value:
+    return packed(unpacked(items), machine.static(cls))
 
 
 @primitive(object.__setattr__, setattr)
