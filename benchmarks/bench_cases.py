@@ -1,4 +1,4 @@
-"""`table`, `cbr`, `inspect` and the thesis's experiments."""
+"""`table`, `cbr`, `evolve`, `inspect` and the thesis's experiments."""
 
 import statistics
 import tempfile
@@ -11,6 +11,7 @@ from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
 TICKS = "ticks a CPU second"
+DECISIONS = "decisions a CPU second"
 THESIS = {"game": "mspacman", "preset": "thesis-1"}
 FINE_BINS = [4, 8, 14, 22, 32, 49, 70, 100, 150, 225, 330, 500, 750]
 
@@ -32,7 +33,7 @@ def gathered(size):
     settings = {"bins": FINE_BINS, "case_limit": size, "epsilon_start": 0.5, "epsilon_end": 0.5}
     requested = THESIS | {"preset": "thesis-3", "settings": settings, "episodes": 10**6}
     training = Training(RunSpec.of({"learner": "cbr", **requested}))
-    while training.learner.brain.base.size[0] < size:
+    while training.learner.reasoner.base.size[0] < size:
         training.advance()
     return training.agent()
 
@@ -47,6 +48,32 @@ def training_figures():
         )
     cost = command("train", "cbr", "--game=mspacman", "--preset=thesis-1", "--json")
     yield Figure("`train cbr --preset thesis-1`, all in", cost.cpu, "CPU s", peak_mb=cost.peak_mb)
+
+
+def distances(view, action):
+    tile, ghost = view.neighbour(action), 99.0
+    for other in view.ghosts:
+        if not other.edible:
+            ghost = min(ghost, view.distance(tile, other.position))
+    return view.distance(tile, view.nearest_pill), ghost
+
+
+def survival(before, after):
+    return after.score - before.score - 500.0 * (before.lives - after.lives)
+
+
+def own_figures():
+    def rate(learner, decisions, **pieces):
+        run = train(learner, game="mspacman", decisions=decisions, **pieces)
+        return decisions / run.cpu_seconds
+
+    fast = {"features": paclab.fast(distances), "reward": paclab.fast(survival)}
+    for learner in ("cbr", "evolve"):
+        built_in, own = rate(learner, 400_000), rate(learner, 400_000, **fast)
+        plain = rate(learner, 20_000, features=distances, reward=survival)
+        yield Figure(f"Training {learner}, built-in features", built_in, DECISIONS)
+        yield Figure("With compiled features and reward", own, DECISIONS, at_least=round(built_in))
+        yield Figure("With those in plain Python", plain, DECISIONS, at_least=30_000)
 
 
 def size_figures(folder):
@@ -80,6 +107,7 @@ def shipped_figures():
 
 def figures():
     yield from training_figures()
+    yield from own_figures()
     with tempfile.TemporaryDirectory() as folder:
         yield from size_figures(Path(folder))
     yield from shipped_figures()

@@ -1,6 +1,6 @@
 """The settings of `table` and `cbr`. Presets give the thesis's; the defaults improve on them.
 
-The default weights, rewards, alpha and gamma were found by the searches in examples/cbr.
+The defaults here were found by the search in examples/cbr. `defaults.py` has those that differ.
 """
 
 import re
@@ -42,7 +42,7 @@ class CaseSettings(ExplorationSettings):
 
     matches_exactly: ClassVar[bool]
 
-    cases: Literal["tactical", "direction", "thesis", "environment"] = "tactical"
+    cases: Literal["direction", "tactical", "thesis", "environment"] = "direction"
     """`thesis`: one case for the position, with four values. `direction`: one case, with one
     value, for each open direction. `tactical`: the same, with more features. `environment`: the
     observation of an environment."""
@@ -92,7 +92,7 @@ class CaseSettings(ExplorationSettings):
     persistence: int = Field(1, ge=1, le=10**6)
     """An exploring action is kept for n decisions with chance 1 / n, up to this many."""
 
-    patience: int = Field(150, ge=0, le=10**6)
+    patience: int = Field(1000, ge=0, le=10**6)
     """Moves without a meal after which a trained agent is urged towards the nearest pill. 0 never
     urges her."""
 
@@ -129,7 +129,7 @@ class TableSettings(CaseSettings):
     """For `direction` and `tactical` cases: the bins of each built-in feature."""
     resolution: Levels = 8
     """The bins of each feature of your own, and of each quantity that an environment shows."""
-    groups: Annotated[tuple[str, ...], Listed] = FEATURE_SETS["direction"]
+    groups: Annotated[tuple[str, ...], Listed] = FEATURES
     """What a state is made of. `thesis` cases have only the first five."""
     gather: bool = True
     """Whether reward gathers, with no update, for as long as state and action stay the same."""
@@ -171,11 +171,11 @@ class CbrSettings(CaseSettings):
     """For `tactical` cases: weight of how short a way past all the ghosts would be."""
     straggler_weight: Weight = 0.7
     """For `tactical` cases: weight of how soon the last ghost can be on the next tile."""
-    scatter_weight: Weight = 0.5
+    scatter_weight: Weight = 0.8
     """For `tactical` cases: weight of the share of the ghosts that are not hunting."""
     refuge_weight: Weight = 1.5
     """For `tactical` cases: weight of her lead at the safest power pill."""
-    lure_weight: Weight = 0.1
+    lure_weight: Weight = 0.8
     """For `tactical` cases: weight of being the way to the best power pill to wait at."""
     urgency_weight: Weight = 0.0
     """For `tactical` cases: weight of the time that is left for each power pill."""

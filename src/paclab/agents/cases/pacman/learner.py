@@ -37,7 +37,7 @@ def pacman_kind(settings: CaseSettings, features: FeatureSet | None) -> PacmanKi
     if features is not None:
         raise PaclabError(
             "the thesis's case describes the whole position, and your features describe a "
-            "direction: add --set cases=tactical"
+            "direction: add --set cases=direction"
         )
     return ThesisKind(settings)
 
