@@ -141,6 +141,8 @@ def numbers(view):
     )
     view.note((chance.gauss(0, 1), chance.choices("ab" if n > 99 else (1, 2), weights=[m, 1])))
     view.note(f"{x:+.2f} {n!r:>4} {Action(m - 1).name} " + str(m) + ", ".join(map(str, [n, m])))
+    row = np.array([x, n, x / 3]) * 2 - WEIGHTS[0, 1]
+    view.note((float(row.mean()), float(np.sum(row / 7)), Action[OPPOSITE[m - 1].upper()]))
     return OPPOSITE[Action(n % 4)] if n % 3 else m - 1
 
 
@@ -158,6 +160,7 @@ def containers(view):
     heapq.heapify(heap)
     heapq.heappush(heap, (queue.popleft(), queue.pop()))
     view.note((heapq.heappop(heap), heap, list(queue), bisect.bisect(sorted(items), 2)))
+    items[1:3] = {last, 5, first}
     chance.shuffle(items)
     view.note((list(zip(items, evens(7), strict=False)), next((i for i in items if i > 4), None)))
     view.note((list(itertools.product(*[items[:2], [first]])), int(np.argmax(items))))
@@ -183,7 +186,7 @@ def objects(view):
     options = [Option(way, functools.partial(worth, scale=mode.value)(way)) for way in Action]
     view.note((root.size(), count, root.visits, mode is Mode.RUN, max(options, key=lambda o: o[1])))
     view.note(copy.deepcopy(view.simulate()).score)
-    return dict(options)
+    return dict([options[0]._replace(worth=0.3), *options[1:]])
 
 
 @pytest.mark.parametrize("bot", [numbers, containers, objects])
@@ -291,8 +294,8 @@ def count_moves(view):
         (lambda view: random.choice(view.legal_actions), "use `view.random`"),
         (lambda view: view.nearest_pil, "did you mean `nearest_pill`"),
         (lambda view: np.linalg.norm(view.pacman.position), "`numpy.norm` .* use lists"),
-        (lambda view: (WEIGHTS * 2)[0], "work out an array \\* an int"),
-        (lambda view: next(iter(set(view.legal_actions))), "a set has no fixed order"),
+        (lambda view: WEIGHTS[0] @ WEIGHTS[1], "work out an array @ an array"),
+        (lambda view: next(iter(set(view.pills))), "a set has no fixed order"),
         (lambda view: view.towards(), "`Position.towards` is not given its argument `target`"),
         (lambda view: f"{view.tick}" == "3", "can only go to `view.note`"),
         (count_moves, "keeps nothing from one answer to the next"),

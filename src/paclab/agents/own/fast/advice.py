@@ -26,7 +26,7 @@ TOO_INTRICATE = (
 )
 INSTEAD = {
     "random": "use `view.random`, as in `view.random.choice(...)`, so that games repeat",
-    "numpy": "use lists, loops and `math`; a global array can be indexed",
+    "numpy": "use lists and loops, as in `sum(w * x for w, x in zip(weights, inputs))`",
     "statistics": "write it out, as in `sum(numbers) / len(numbers)`",
     "time": "count steps instead of seconds, so that games repeat",
     "functools": "leave it out; a dict that is made within one answer can keep results",

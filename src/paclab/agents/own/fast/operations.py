@@ -1,5 +1,6 @@
 """What Python's operators, attributes and subscripts mean for each kind of value."""
 
+import enum
 import functools
 import inspect
 import operator
@@ -239,6 +240,8 @@ class Operations(Arithmetic):
         kind = container.kind
         if isinstance(kind, Row) and is_number(index):
             return self.part_of_record(kind.dtype, self._in_row(container, index), 0, kind.writable)
+        if isinstance(kind, Literal) and isinstance(kind.value, enum.EnumType):
+            return self.subscript(self.constant(_members(kind.value)), index)
         if isinstance(kind, Tuple) and _is_tuple(kind.cls):
             items = unpacked(container)
             if is_number(index):
@@ -291,6 +294,11 @@ class Operations(Arithmetic):
             return self.demand(one, "len", "take the length of {}")
 
         return self.each(value, measure)
+
+
+@functools.cache
+def _members(cls: enum.EnumType) -> dict[str, Any]:
+    return dict(cls.__members__)
 
 
 def _is_tuple(cls: Any) -> bool:

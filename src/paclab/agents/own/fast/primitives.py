@@ -137,6 +137,19 @@ def _text(machine: Translator, function: Value, *arguments: Value) -> Value:
     return machine.text(make, list(arguments))
 
 
+@primitive(core.is_fixed)
+def _is_fixed(machine: Translator, string: Value) -> Value:
+    return literal(scalar_of(string.kind) is STR)
+
+
+@primitive(core.replace)
+def _replace(machine: Translator, named: Value, **changes: Value) -> Value:
+    fields = dict(zip(named.kind.cls._fields, unpacked(named), strict=True))
+    if not changes.keys() <= fields.keys():
+        raise machine.give_up()
+    return packed((fields | changes).values(), named.kind.cls)
+
+
 @primitive(core.bound_table)
 def _bound_table(machine: Translator, name: Value) -> Value:
     key = machine.static(name)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from paclab.agents.own.fast.library import builtins, game, modules, numbers, sequences
+from paclab.agents.own.fast.library import arrays, builtins, game, modules, numbers, sequences
 from paclab.agents.own.fast.library.core import STAND_INS, STARRED
 from paclab.mazes.directions import Action
 
@@ -20,13 +20,14 @@ METHODS: dict[type, type] = {
     float: numbers.FloatMethods,
     str: builtins.TextMethods,
     tuple: sequences.TupleMethods,
-    np.ndarray: sequences.ArrayMethods,
+    np.ndarray: arrays.ArrayMethods,
 }
 
 
 def stand_in(function: Any) -> Any:
     """What is compiled in place of a function or a class: the library's, or else itself."""
-    return STAND_INS.get(function, function)
+    # Each named tuple has methods of its own, with the same code.
+    return STAND_INS.get(function) or STAND_INS.get(getattr(function, "__code__", None), function)
 
 
 def methods_for(cls: Any) -> list[type]:

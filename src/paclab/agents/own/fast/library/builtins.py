@@ -9,8 +9,11 @@ import numpy as np
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import STARRED, replaces
 from paclab.agents.own.fast.library.dictionaries import in_any_order
-from paclab.agents.own.fast.library.numbers import SPELLINGS
+from paclab.agents.own.fast.library.numbers import NAMES, SPELLINGS
 from paclab.mazes.directions import Action
+
+LOWER_CASE = {name: name.lower() for name in (*NAMES, *SPELLINGS)}
+UPPER_CASE = {name: name.upper() for name in LOWER_CASE}
 
 
 def _not_given() -> None:
@@ -170,8 +173,19 @@ class TextMethods:
     def __mul__(self, times: int) -> str:
         return core.text(operator.mul, self, times)
 
+    def lower(self) -> str:
+        return _in_case(self, LOWER_CASE, str.lower)
+
+    def upper(self) -> str:
+        return _in_case(self, UPPER_CASE, str.upper)
+
     def join(self, parts: Iterable[str]) -> str:
         return core.text(str.join, self, list(parts))
+
+
+def _in_case(string: Any, known: dict[str, str], change: Any) -> str:
+    """The names of directions stay strings that can be compared."""
+    return known[string] if core.is_fixed(string) and string in known else core.text(change, string)
 
 
 STARRED |= {min: min_, max: max_}

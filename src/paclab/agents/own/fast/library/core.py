@@ -57,10 +57,11 @@ def _primitive(name: str) -> Callable[..., Any]:
 
 
 give_up = _primitive("give_up")
-refuse = _primitive("refuse")
+refuse, is_fixed = _primitive("refuse"), _primitive("is_fixed")
 in_python = _primitive("in_python")
 text, lowest_bit = _primitive("text"), _primitive("lowest_bit")
 bound_table = _primitive("bound_table")
+replace = replaces(Slice._replace.__code__)(_primitive("_replace"))
 new_block, grown = _primitive("new_block"), _primitive("grown")
 get_item, set_item = _primitive("get_item"), _primitive("set_item")
 checked_index, words_of = _primitive("checked_index"), _primitive("words_of")

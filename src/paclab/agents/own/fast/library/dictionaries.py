@@ -9,6 +9,8 @@ from paclab.agents.own.fast.library.core import WITHOUT_SIGN, replaces
 
 FIRST_SLOTS = 8
 EMPTY = -1
+SMALLEST_SET = 8
+"""Python keeps whole numbers below this, such as directions, in their order."""
 SPREAD, HALF = 0x1E3779B97F4A7C15, 32
 NO_ORDER = "a set has no fixed order: go through `sorted(...)` of it, or use a list or a dict"
 
@@ -218,7 +220,12 @@ class Set(Table):
         self.discard(item)
 
     def __iter__(self) -> Any:
-        return core.refuse(NO_ORDER)
+        for key in self._keys:
+            if not isinstance(key, int):
+                core.refuse(NO_ORDER)
+            if not 0 <= key < SMALLEST_SET:
+                raise ValueError
+        return sorted(self._keys)
 
     def copy(self) -> "Set":
         return Set(self)

@@ -1,4 +1,4 @@
-"""The parts of `operator`, `itertools`, `heapq`, `bisect`, `copy` and NumPy that bots use."""
+"""The parts of `operator`, `itertools`, `heapq`, `bisect` and `copy` that bots use."""
 
 import bisect
 import copy
@@ -8,8 +8,6 @@ import itertools
 import operator
 from collections.abc import Iterable, Iterator
 from typing import Any
-
-import numpy as np
 
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import STARRED, replaces
@@ -23,8 +21,6 @@ core.STAND_INS |= {
     operator.mul: lambda one, other: one * other,
     operator.itemgetter: lambda index: functools.partial(_item, index),
     operator.attrgetter: lambda name: functools.partial(_attribute, name),
-    np.argmax: lambda numbers: np.array(numbers).argmax(),
-    np.argmin: lambda numbers: np.array(numbers).argmin(),
     copy.copy: lambda thing: thing.__copy__(),
     copy.deepcopy: lambda thing: thing.__deepcopy__(None),
 }

@@ -1,11 +1,9 @@
-"""Lists, tuples of any length, deques, ranges and arrays."""
+"""Lists, tuples of any length, deques and ranges."""
 
 import collections
 import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
-
-import numpy as np
 
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import checked_index, get_item, replaces, set_item
@@ -72,7 +70,7 @@ def _precedes(one: Any, other: Any, if_equal: bool) -> bool:
     return len(one) < len(other) or (if_equal and len(one) == len(other))
 
 
-def _sliced(items: Any, part: Any) -> Iterator[Any]:
+def sliced(items: Any, part: Any) -> Iterator[Any]:
     size, step = len(items), 1 if part.step is None else part.step
     least = -1 if step < 0 else 0
     first, last = (size - 1, -1) if step < 0 else (0, size)
@@ -92,7 +90,7 @@ class TupleMethods(Ordered):
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
             return self[operator.index(index)]
-        return Series(_sliced(self, index))
+        return Series(sliced(self, index))
 
     def __lt__(self, other: Any) -> bool:
         return _tuple_precedes(self, other, False)
@@ -100,8 +98,10 @@ class TupleMethods(Ordered):
     def __le__(self, other: Any) -> bool:
         return _tuple_precedes(self, other, True)
 
-    def _asdict(self: Any) -> dict[str, Any]:
-        return dict(zip(self._fields, self, strict=True))
+
+@replaces(core.Slice._asdict.__code__)
+def _as_dict(named: Any) -> dict[str, Any]:
+    return dict(zip(named._fields, named, strict=True))
 
 
 def _tuple_precedes(one: Any, other: Any, if_equal: bool) -> bool:
@@ -153,7 +153,7 @@ class Series(Ordered):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return self.__class__(_sliced(self, index))
+            return self.__class__(sliced(self, index))
         return get_item(self._block, checked_index(index, self._size))
 
 
@@ -164,8 +164,18 @@ class List(Series):
 
     def __setitem__(self, index: Any, item: Any) -> None:
         if isinstance(index, slice):
-            core.refuse("a slice cannot be assigned to: make a new list")
-        set_item(self._block, checked_index(index, self._size), item)
+            self._replace(index, list(item))
+        else:
+            set_item(self._block, checked_index(index, self._size), item)
+
+    def _replace(self, part: Any, items: list[Any]) -> None:
+        if part.step is not None:
+            raise ValueError
+        start = 0 if part.start is None else _clamped(part.start, self._size, 0)
+        stop = self._size if part.stop is None else _clamped(part.stop, self._size, 0)
+        items.extend(self[max(start, stop) :])
+        self._size = start
+        self._extend(items)
 
     def __iadd__(self, items: Iterable[Any]) -> Self:  # type: ignore[misc]
         self._extend(items)
@@ -273,7 +283,7 @@ class Range(NamedTuple):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return Series(_sliced(self, index))
+            return Series(sliced(self, index))
         return self.__at__(checked_index(index, self.size))
 
 
@@ -283,60 +293,3 @@ def range_(start: int, stop: Any = None, step: int = 1) -> Range:
         return Range(0, 1, max(operator.index(start), 0))
     start, stop, step = operator.index(start), operator.index(stop), operator.index(step)
     return Range(start, step, max(-((start - stop) // step), 0))
-
-
-class ArrayMethods:
-    """Arrays are only indexed: NumPy adds up in an order of its own, with other last digits."""
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return Array(_sliced(self, index))
-        if not isinstance(index, tuple):
-            return self[operator.index(index)]
-        return self[index[0]] if len(index) == 1 else self[index[0]][index[1:]]
-
-    def item(self, index: int) -> Any:
-        return self[index]
-
-    @property
-    def size(self: Any) -> int:
-        return len(self) * (self[0].size if isinstance(self[0], np.ndarray) else 1)
-
-    def tolist(self: Any) -> list[Any]:
-        return [item.tolist() if isinstance(item, np.ndarray) else item for item in self]
-
-    def argmax(self: Any) -> int:
-        return max(range(len(self)), key=lambda place: self[place] + 0)
-
-    def argmin(self: Any) -> int:
-        return min(range(len(self)), key=lambda place: self[place] + 0)
-
-
-class Array(ArrayMethods):
-    """One that compiled code makes, of one dimension."""
-
-    stands_for = np.ndarray
-
-    def __init__(self, items: Iterable[Any]) -> None:
-        self._items = list(items)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __getitem__(self, index: Any) -> Any:
-        return Array(self._items[index]) if isinstance(index, slice) else self._items[index]
-
-    def __setitem__(self, index: int, number: float) -> None:
-        self._items[index] = number if isinstance(self._items[0], float) else int(number)
-
-
-@replaces(np.array, np.asarray)
-def array(numbers: Iterable[Any], dtype: Any = None) -> Array:
-    if dtype is not None and dtype is not float and dtype is not np.float64:
-        core.refuse("compiled code makes arrays of plain floats only: leave out `dtype`")
-    return Array(number + (0 if dtype is None else 0.0) for number in numbers)
-
-
-@replaces(np.zeros)
-def zeros(size: int) -> Array:
-    return Array([0.0] * size)
