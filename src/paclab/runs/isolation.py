@@ -35,7 +35,7 @@ class Print(NamedTuple):
 
     who: str
     """Its role, such as "bot" or "team"."""
-    index: int | None
+    index: int | None  # type: ignore[assignment]
     """Of the game; None outside one, as at the import."""
     tick: int
     text: str
@@ -189,7 +189,9 @@ class _Reporter:
 
     def report(self) -> None:
         game, call = scored.playing.get(self.thread), guard.current_call(self.thread)
-        status = _Status(self.share, guard.limits.import_seconds, game=game and game[:2])
+        status = _Status(
+            self.share, guard.limits.import_seconds, game=game and (game.seed, game.index)
+        )
         if call:
             limit, importing = guard.limit_at(call.tick), call.tick is None
             status = _Status(

@@ -3,8 +3,9 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from paclab.agents.agent import Agent
 from paclab.agents.own.guard import CodeError, Guard
@@ -18,7 +19,8 @@ PATIENCE_SECONDS = 3.0
 """Code that has remembered nothing of this much play is taken to have no memory."""
 
 
-class Playing(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Playing:
     seed: int
     index: int
     match: Match | None

@@ -88,7 +88,7 @@ class Binding:
 
     def _answer(self, _: int, *words: int) -> None:
         """In plain Python. Compiled code comes here too, for an answer that it cannot finish."""
-        arguments = list(map(operator.call, self._readers, words))
+        arguments: list[Any] = list(map(operator.call, self._readers, words))
         if self._compiled:
             self._count_plain_answer()
         tick, game_of = arguments[0].tick, self.question.game_of

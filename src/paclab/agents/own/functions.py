@@ -43,6 +43,8 @@ _new_payment = stack_record(PAYMENT)
 
 
 class _OwnFunction(Owned):
+    digest: Any
+
     def __init__(self, code: Code) -> None:
         self.code, self.name, self.digest = code, code.name, code.digest
         self.thread_safe = code.is_fast

@@ -82,7 +82,7 @@ class Guard:
         if not _Watchdog.started and (self.limited or limits.for_all):
             _Watchdog.start()
         try:
-            call = [self, tick, 0.0]  # a `Call`, but quicker to make
+            call: list[Any] = [self, tick, 0.0]  # a `Call`, but quicker to make
             if self.imports is None:
                 _calls[thread] = call
                 result = function(*arguments)

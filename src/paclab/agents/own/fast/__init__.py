@@ -7,7 +7,8 @@ view's methods included. From the bottom up:
 - `kinds`: what is known of a value before it runs. Each value is a few 64-bit words.
 - `library/`: lists, dicts, `min`, `sorted`, `math` and the rest, in plain Python.
 - `constants`: globals, settings and the maze's tables, laid out as words.
-- `emitter`, `heap`, `operations`, `interpreter`, `calls`, `primitives`: the translation.
+- `emitter`, `heap`, `arithmetic`, `operations`, `calls`, `iteration`, `translator`: one class,
+  each part built on the one before. `interpreter` and `steps` drive it through one function.
 - `llvm`: its instructions, handed to Numba as one intrinsic. `program` ties it all together.
 
 Calls are merged into their callers, except recursive ones. The translation is repeated until no

@@ -37,8 +37,9 @@ class Flow(NamedTuple):
 @functools.lru_cache(4096)
 def flow_of(code: CodeType) -> Flow:
     steps = _steps(code)
-    following = [
-        [place + 1] * (step.name not in ENDS | JUMPS) + [step.target] * (step.target is not None)
+    following: list[list[Any]] = [
+        [place + 1] * (step.name not in ENDS | JUMPS)
+        + ([] if step.target is None else [step.target])
         for place, step in enumerate(steps)
     ]
     reentered = {place + 1 for place, step in enumerate(steps) if step.name in PAUSES}

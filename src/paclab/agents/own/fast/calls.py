@@ -1,4 +1,4 @@
-"""Calling functions and classes, and going through what can be iterated."""
+"""Calling functions and classes: merged into the caller, or as routines if they recur."""
 
 import inspect
 import linecache
@@ -11,29 +11,26 @@ from paclab.agents.own.fast.emitter import DeadEnd, Routine
 from paclab.agents.own.fast.frames import (
     Bound,
     Cell,
-    Cursor,
     Definition,
     Frame,
     frames_kept,
     keeps_frame,
 )
-from paclab.agents.own.fast.interpreter import FINISHED, POSITION
 from paclab.agents.own.fast.kinds import (
     INT,
     NONE,
     UNSET,
     Literal,
     Object,
-    Row,
-    Tuple,
     Unsupported,
     Value,
+    Word,
     holds_address,
     literal,
     packed,
     unpacked,
 )
-from paclab.agents.own.fast.library import STARRED, core, stand_in
+from paclab.agents.own.fast.library import core, stand_in
 from paclab.agents.own.fast.operations import MISSING, Operations
 from paclab.agents.own.fast.steps import Steps
 from paclab.jit.digest import is_own
@@ -115,21 +112,6 @@ class Calls(Operations):
         variables = _bind(thing.__code__, defaults, named, arguments, keywords)
         return self._enter(self._definitions[thing], variables)
 
-    def call_starred(self, callee: Value, starred: Value) -> Value:
-        def call(function: Value, items: Value) -> Value:
-            if isinstance(items.kind, Tuple):
-                return self.call(function, unpacked(items))
-            thing = getattr(function.kind, "value", None)
-            if thing in STARRED:
-                return self.run(STARRED[thing], items)
-            if not advice.can_be_followed(thing):
-                return self.refuse("spread {} over a call's arguments with *", items)
-            parameters = inspect.signature(thing).parameters.values()
-            count = sum(each.default is each.empty for each in parameters)
-            return self.call(function, self.unpack(items, count))
-
-        return self.both(callee, starred, call)
-
     def _construct(self, cls: type, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if issubclass(cls, tuple):
             new: Any = cls.__new__
@@ -175,7 +157,7 @@ class Calls(Operations):
         return result
 
     def _call_routine(self, frame: Frame, variables: dict[str, Value]) -> Value:
-        kinds, words = frame.kinds, []
+        kinds, words = frame.kinds, list[Word]()
         variables = dict(sorted(variables.items()))
         for name, value in variables.items():
             self._check_passable(value)
@@ -228,7 +210,7 @@ class Calls(Operations):
         if value is not UNSET:
             self.write(cell, self.loosened(cell.kinds, None, value), value, shared)
             if holds_address(value.kind):
-                self._outlives(cell.frame)
+                self.outlives(cell.frame)
 
     def _reach(self, cell: Cell) -> bool:
         if cell.frame.routine_owner is not self.routine.owner and not cell.is_shared:
@@ -237,72 +219,12 @@ class Calls(Operations):
             cell.is_shared = self.changed = True
         return cell.is_shared
 
-    def _outlives(self, holder: Frame) -> None:
+    def outlives(self, holder: Frame) -> None:
         """A frame's registers may now point to memory that a function would give back."""
         for each in self.interpreters:
             each.frame.keeps_memory |= each.frame not in holder.lineage()
         if holder.routine_owner is not self.routine.owner:  # it has other callers too
             self.note_pointing(0)
-
-    def iterator(self, value: Value) -> Value:
-        def begin(one: Value) -> Value:
-            has = lambda name: self.member(one.kind, name) is not MISSING  # noqa: E731
-            if isinstance(one.kind, Frame) or isinstance(one.kind.cls, Cursor) or has("__next__"):
-                return one
-            if has("__iter__"):
-                return self.iterator(self.demand(one, "iter", "go through {}"))
-            if one.kind.cls is str or not (has("__getitem__") or isinstance(one.kind, Row)):
-                members = isinstance(one.kind, Literal) and getattr(
-                    one.kind.value, "__members__", 0
-                )
-                if not members:
-                    return self.refuse("go through {}", one)
-                one = self.constant(tuple(members.values()))
-            return packed([one, literal(0)], Cursor(one.kind.family))
-
-        return self.each(value, begin)
-
-    def advance(self, iterator: Value, ends: list[int]) -> Value:
-        """The next item, and the iterator after it. `ends` gains the blocks where there is none."""
-
-        def step(one: Value) -> Value:
-            if isinstance(one.kind, Frame):
-                return packed([self._resume(one.kind, ends), one])
-            if not isinstance(one.kind.cls, Cursor):
-                return packed([self.demand(one, "next", "go through {}"), one])
-            items, index = unpacked(one)
-            place = self.word(index)
-            more, end = self.fork(self.op("compare", "<", place, self.word(self.length(items))))
-            ends.append(end)
-            self.enter(more)
-            index = Value(INT, (self.op("add", place, 0),))
-            item = self.special(items, "at", index) or self.subscript(items, index)
-            following = Value(INT, (self.op("add", place, 1),))
-            return packed([item, packed([items, following], one.kind.cls)])
-
-        return self.each(iterator, step)
-
-    def _resume(self, frame: Frame, ends: list[int]) -> Value:
-        if frame.routine_owner is not self.routine.owner:
-            raise Unsupported(advice.PASSED_TO_RECURSION)
-        self._outlives(frame)
-        steps = Steps(self, frame)
-        finished = steps.resume()
-        self.one_of([(finished, NONE), *((block, NONE) for block, _ in steps.returns)])
-        self.set((frame, POSITION), FINISHED)
-        ends.append(self.routine.block)
-        return self.one_of(steps.yields)
-
-    def unpack(self, value: Value, count: int) -> list[Value]:
-        def split(one: Value) -> Value:
-            if isinstance(one.kind, Tuple) and not hasattr(one.kind.cls, "stands_for"):
-                if len(one.kind.items) != count:
-                    raise self.give_up()
-                return packed(unpacked(one))
-            items = self.run(core.exactly, one, literal(count))
-            return packed([self.subscript(items, literal(place)) for place in range(count)])
-
-        return unpacked(self.each(value, split))
 
 
 def _bind(

@@ -83,7 +83,7 @@ class Layout:
 
     def kind_of(self, joiner: Joiner, things: Sequence[Any]) -> Any:
         """One kind for them all; None if there are none."""
-        kinds = []
+        kinds: list[Any] = []
         for cls, group in _by_class(things).items():
             first = group[0]
             if cls in SCALARS:
@@ -139,7 +139,7 @@ class Encoder(Layout):
             tags = np.array([self._tag(kind, thing) for thing in things], int)
             rows[:, 0] = tags
             for tag, option in enumerate(kind.options):
-                chosen = np.flatnonzero(tags == tag)
+                chosen = np.flatnonzero(tags == tag).tolist()
                 rows[chosen, 1 : 1 + option.size] = self.words(option, [things[n] for n in chosen])
         elif len(things):
             one_of_each = {(type(each), _length(each)): each for each in things}.values()
@@ -242,7 +242,8 @@ def _decoded_container(kind: Object, address: int, recipes: Any) -> Any:
         return dict(zip(keys, values, strict=True))
     size, block = (ctypes.c_int64.from_address(places[n]).value for n in SERIES_FIELDS)
     item = kind.fields["_block"].root.fields.get(core.ITEM)
-    return kind.cls.stands_for(_decoded_row([item] * size, block, recipes))
+    cls = list if issubclass(kind.cls, List) else tuple
+    return cls(_decoded_row([item] * size, block, recipes))
 
 
 def _decoded_row(kinds: Sequence[Any], address: int, recipes: Any) -> Any:

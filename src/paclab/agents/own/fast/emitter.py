@@ -7,7 +7,6 @@ from typing import Any
 from paclab.agents.own.fast.kinds import (
     BOOL,
     FLOAT,
-    STR,
     Joiner,
     Literal,
     Tuple,
@@ -162,7 +161,7 @@ class Emitter(Joiner):
     def _constant_word(self, constant: Any) -> int:
         if isinstance(constant, float):
             return struct.unpack("q", struct.pack("d", constant))[0]
-        if isinstance(constant, STR.cls):
+        if isinstance(constant, str):
             self.texts.add(constant)
             return hash_of_text(constant)
         if int(constant) not in INTEGERS:

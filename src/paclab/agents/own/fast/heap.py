@@ -227,7 +227,7 @@ class Heap(Emitter):
         return Value(kind, (self.op("load", dtype.name, address, offset, not writable),))
 
     def write_in_record(self, dtype: np.dtype, address: Word, offset: int, value: Value) -> None:
-        word = self.as_float(value) if dtype.kind == "f" else self.word(value)
+        (word,) = self.converted(value, FLOAT if dtype.kind == "f" else INT)
         self.do("store", dtype.name, address, offset, word)
 
     def static(self, value: Value) -> Any:

@@ -55,7 +55,7 @@ class Literal(Kind):
         known_by = (
             repr(value) if self.scalar else value if isinstance(value, Hashable) else id(value)
         )
-        self._key = self.cls, known_by
+        self._key: Any = self.cls, known_by
         self.family = self.scalar.family if self.scalar else self._key
 
     def __eq__(self, other: object) -> bool:
@@ -124,7 +124,7 @@ class Object(Kind):
 class Record(Kind):
     """The address of one of the engine's records."""
 
-    dtype: np.dtype
+    dtype: Any
     size = 1
     cls = np.void
 

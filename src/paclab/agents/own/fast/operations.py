@@ -277,10 +277,7 @@ class Operations(Arithmetic):
             elif self.in_users_code:
                 raise Unsupported(core.NO_MEMORY)
             else:
-                address = self._in_row(one, place)
-                self.each(
-                    value, lambda v: self.write_in_record(one.kind.dtype, address, 0, v) or NONE
-                )
+                self.write_in_record(one.kind.dtype, self._in_row(one, place), 0, value)
             return NONE
 
         self.both(container, index, assign)

@@ -19,8 +19,9 @@ from paclab.agents.own.fast.heap import BOTTOM, END, OLDEST, TABLE, TOP, WORD
 from paclab.agents.own.fast.kinds import INT, WORD_BYTES, Record, Unsupported, Value, literal
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.llvm import Routines, address_of_code
-from paclab.agents.own.fast.primitives import Translator
+from paclab.agents.own.fast.primitives import PRIMITIVES
 from paclab.agents.own.fast.steps import Steps
+from paclab.agents.own.fast.translator import Translator
 from paclab.agents.own.guard import DOES_NOT_IMPORT, TIMED_OUT, CodeError, limits
 from paclab.games.requests import as_requests
 from paclab.games.setup import atlas_of
@@ -106,7 +107,7 @@ def compile_binding(binding: Binding, plain: int) -> Compiled:
 
 
 def _translate(binding: Binding, sample: Compiled) -> Program:
-    machine = Translator(sample)
+    machine = Translator(PRIMITIVES, sample)
     root = Steps(machine, Frame(Definition(_given.__code__, {}), None))
     for _ in range(MAX_PASSES):
         machine.begin_pass()

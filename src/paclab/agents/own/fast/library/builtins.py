@@ -42,7 +42,7 @@ def _best(items: Iterable[Any], key: Any, default: Any, beats: Any) -> Any:
     found = False
     for item in in_any_order(items) if key is None else items:
         worth = item if key is None else key(item)
-        if not found or beats(worth, best_worth):  # type: ignore[has-type, used-before-def] # noqa: F821
+        if not found or beats(worth, best_worth):  # type: ignore[has-type] # noqa: F821
             found, best, best_worth = True, item, worth  # noqa: F841
     if default is _not_given or found:
         return best

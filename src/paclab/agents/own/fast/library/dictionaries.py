@@ -267,4 +267,4 @@ class FixedSet(Set):
 
 def in_any_order(items: Any) -> Any:
     """For those whose result does not depend on the order."""
-    return items._keys if isinstance(items, set) and hasattr(items, "_claim") else items
+    return items._keys if hasattr(items, "_claim") else items

@@ -39,7 +39,7 @@ class Ordered(Common):
     def __add__(self: Any, other: Any) -> Any:
         if not isinstance(other, list if isinstance(self, list) else tuple):
             return NotImplemented
-        joined = list(self) if isinstance(self, list) else Series(self)
+        joined: Any = list(self) if isinstance(self, list) else Series(self)
         joined._extend(other)
         return joined
 
@@ -273,7 +273,6 @@ class Range(NamedTuple):
     start: int
     step: int
     size: int
-    stands_for = range  # type: ignore[misc]
 
     def __len__(self) -> int:
         return self.size
@@ -285,6 +284,9 @@ class Range(NamedTuple):
         if isinstance(index, slice):
             return Series(sliced(self, index))
         return self.__at__(checked_index(index, self.size))
+
+
+Range.stands_for = range  # type: ignore[attr-defined]
 
 
 @replaces(range)
