@@ -10,7 +10,7 @@ import pytest
 
 import paclab
 from paclab.agents.loading import built_in, built_in_names
-from paclab.agents.registry import KINDS
+from paclab.agents.registry import KINDS, agent_class
 from paclab.games.game import states_of
 from paclab.games.setup import GAMES
 from paclab.runs.spec import RunSpec
@@ -31,7 +31,7 @@ def new_agent(kind, game):
         agent = built_in(kind, game)
         return agent.configured(settings=small(agent.settings_class))
     request = {"learner": kind, "game": game, "decisions": 500}
-    training = Training(RunSpec.of(request | {"settings": small(RunSpec.of(request).settings)}))
+    training = Training(RunSpec.of(request | {"settings": small(agent_class(kind).settings_class)}))
     training.advance()
     return training.agent()
 

@@ -187,6 +187,7 @@ def test_a_table_that_is_open_in_a_spreadsheet_does_not_end_the_run(cli, monkeyp
 
 def test_a_run_that_is_no_better_than_chance_says_so(small_dqn, capsys):
     assert not small_dqn.run.worse_than_chance
-    shy = {"point_reward": -1}
-    assert paclab.train(settings=shy, **QUICK | {"decisions": 100_000}).run.worse_than_chance
+    untaught = paclab.train("neural", **QUICK | {"decisions": 1, "test_games": 20}).run
+    assert untaught.worse_than_chance
+    assert untaught.evaluation.mean_score < paclab.evaluate("random").mean_score
     assert "no better than chance" in capsys.readouterr().err
