@@ -25,7 +25,11 @@ def model():
         name = f"atari: {bot}, {games:,} games"
         yield Figure(name, FRAMES_A_TICK * speed, "frames/s", at_least=5_000_000)
     speed = run_emulated(paclab.load("nearest-pill"), Setup.of("atari"), 5, 0, 1)
-    yield Figure("emulator: nearest-pill", FRAMES_A_TICK * speed.ticks_per_cpu_second, "frames/s")
+    yield Figure(
+        "emulator: nearest-pill, loading each game included",
+        FRAMES_A_TICK * speed.ticks_per_cpu_second,
+        "frames/s",
+    )
 
 
 def steps_a_second(envs, steps):
