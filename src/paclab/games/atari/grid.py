@@ -49,9 +49,8 @@ TO_EAT = np.isin(CELLS, (PELLET, POWER_PILL)).sum(axis=(1, 2))
 """[maze]: its pellets and power pills."""
 
 _OPEN = np.pad(CELLS != WALL, ((0, 0), (0, 1), (0, 0)))
-EXITS = sum(
-    (_OPEN & np.roll(_OPEN, (-DY[way], -DX[way]), axis=(1, 2))) << way for way in range(DIRECTIONS)
-)[:, :ROWS].astype(np.uint8)
+_AHEAD = [np.roll(_OPEN, (-DY[way], -DX[way]), axis=(1, 2)) for way in range(DIRECTIONS)]
+EXITS = np.packbits(_OPEN & _AHEAD, axis=0, bitorder="little")[0, :, :ROWS].copy()
 """[maze, row, column]: a set of directions."""
 
 _COORDINATES = np.arange(256)

@@ -10,7 +10,7 @@ import numpy as np
 
 from paclab.games.atari import grid
 from paclab.games.atari.ghosts import CORNERS, TARGET_X, TARGET_Y
-from paclab.games.atari.memory import GHOSTS, RAM, ROWS
+from paclab.games.atari.memory import ADDRESSES, GHOSTS, ROWS
 from paclab.games.board import SIZE
 from paclab.games.records import WORD_BITS, record
 from paclab.jit import Record
@@ -134,13 +134,9 @@ def new_tables(world: Record, graphs: Sequence[Graph]) -> np.ndarray:
 
         rows, columns = y[: graph.tile_count] // TILE - 1, x[: graph.tile_count] // TILE
         is_pill = grid.CELLS[number, rows, columns] == grid.POWER_PILL
-        pellets = _address("pellets") + grid.BYTES_A_ROW * rows + grid.PELLET_BYTE[columns]
+        pellets = ADDRESSES["pellets"] + grid.BYTES_A_ROW * rows + grid.PELLET_BYTE[columns]
         pills = grid.PILL_BITS[rows * 2 // ROWS, columns * 2 // grid.COLUMNS]
         tiles = 0, number, slice(graph.tile_count)
-        tables["pill_addresses"][tiles] = np.where(is_pill, _address("power_pills"), pellets)
+        tables["pill_addresses"][tiles] = np.where(is_pill, ADDRESSES["power_pills"], pellets)
         tables["pill_bits"][tiles] = np.where(is_pill, pills, grid.PELLET_BIT[columns])
     return tables
-
-
-def _address(field: str) -> int:
-    return (RAM.fields or {})[field][1]

@@ -1,5 +1,7 @@
 """The cartridge's 128 bytes of RAM, by name. With the joystick they fix the whole future."""
 
+from typing import Any
+
 import numpy as np
 
 from paclab.games.records import RAM_BYTES, record
@@ -10,7 +12,7 @@ ORANGE, CYAN, PINK, RED, PLAYER, FRUIT = range(6)
 GHOSTS = 4
 ROWS, BYTES_A_ROW = 14, 3
 
-_FIELDS = {  # name: address, type, and the bits that the rules use
+_FIELDS: dict[str, tuple[int, Any, int]] = {  # name: address, type, and the bits that the rules use
     "maze": (0, "u1", 0xFF),
     "ghosts": (1, ("u1", (GHOSTS,)), 0xFF),
     "player": (5, "u1", 0xCF),  # the other two bits time a sound
@@ -82,7 +84,14 @@ _DECIMAL = np.array([10 * (byte >> 4) + (byte & 0xF) for byte in range(256)], np
 _BIT_COUNTS = np.bitwise_count(np.arange(256)).astype(np.int8)
 _DIGITS = np.array([number // 10 << 4 | number % 10 for number in range(100)], np.uint8)
 _ram_at, _bytes_at = record_at(RAM), record_at(record(bytes=("u1", (RAM_BYTES,))))
-_GHOSTS_ADDRESS = _FIELDS["ghosts"][0]
+ADDRESSES = {name: address for name, (address, _, _) in _FIELDS.items()}
+_GHOSTS_ADDRESS = ADDRESSES["ghosts"]
+
+
+@inlined
+def signed(number: Any) -> int:
+    """As 64 bits. Arithmetic on two bytes would be unsigned, and each type is compiled anew."""
+    return int(np.int64(number))
 
 
 @inlined
@@ -93,7 +102,7 @@ def ram_of(state: Record) -> Record:
 
 @inlined
 def is_same(ram: Record, other: Record) -> bool:
-    one, two = _bytes_at(address_of(ram)).bytes, _bytes_at(address_of(other)).bytes
+    one, two = _bytes_at(_location(ram)).bytes, _bytes_at(_location(other)).bytes
     differences = 0
     for address in range(RAM_BYTES):
         differences |= one[address] ^ two[address]
@@ -101,19 +110,18 @@ def is_same(ram: Record, other: Record) -> bool:
 
 
 @inlined
-def address_of(ram: Record) -> int:
-    return np.int64(ram.ghosts.ctypes.data) - _GHOSTS_ADDRESS
+def _location(ram: Record) -> int:
+    return signed(ram.ghosts.ctypes.data) - _GHOSTS_ADDRESS
 
 
 @inlined
 def x_of(ram: Record, actor: int) -> int:
-    """Signed, as arithmetic on two bytes would not be."""
-    return int(np.int64(ram.x[actor]))
+    return signed(ram.x[actor])
 
 
 @inlined
 def y_of(ram: Record, actor: int) -> int:
-    return int(np.int64(ram.y[actor]))
+    return signed(ram.y[actor])
 
 
 @inlined

@@ -143,7 +143,7 @@ def _describe_ghost(world: Record, ghost: Record, ram: Record, number: int) -> N
 
 @inlined
 def _ticks(tables: Record, frames: int) -> int:
-    return np.uint32(frames + tables.frame_skip - 1) // np.uint32(tables.frame_skip)
+    return int(np.uint32(frames + tables.frame_skip - 1) // np.uint32(tables.frame_skip))
 
 
 @inlined

@@ -1,11 +1,9 @@
 """One tick of the Atari game: a step of the Arcade Learning Environment, a few frames long."""
 
-import numpy as np
-
 from paclab.games.atari.frame import run_frames, switch_on
 from paclab.games.atari.ghosts import TURN_BACK
 from paclab.games.atari.mazes import LOOK_ACROSS, TO_TILE, tables_at
-from paclab.games.atari.memory import HEADING, PLAYER, RAM, VERTICAL_IF_CLEAR, ram_of
+from paclab.games.atari.memory import HEADING, PLAYER, RAM, VERTICAL_IF_CLEAR, ram_of, signed
 from paclab.games.atari.mirror import describe, mirror
 from paclab.games.atari.player import STICK
 from paclab.games.dice import uniform
@@ -37,9 +35,9 @@ def list_options(world: Record, state: Record) -> int:
 def tick(world: Record, state: Record, action: int) -> None:
     tables, ram, before = tables_at(world.tables), ram_of(state), _new_memory()
     before.ram = ram
-    joystick, frames = joystick_for(world, state, action), np.int64(tables.frame_skip)
+    joystick, frames = joystick_for(world, state, action), signed(tables.frame_skip)
     while frames and joystick != state.joystick and _sticks(state, tables.sticky_chance):
-        run_frames(ram, np.int64(state.joystick), np.int64(1))
+        run_frames(ram, signed(state.joystick), signed(1))
         frames -= 1
     if frames:
         state.joystick = joystick
@@ -65,5 +63,5 @@ def joystick_for(world: Record, state: Record, action: int) -> int:
         address, bit = tables.pill_addresses[ram.maze, tile], tables.pill_bits[ram.maze, tile]
         is_early = heading & VERTICAL_IF_CLEAR and TO_TILE[heading, ram.x[PLAYER]] > _ROOM_TO_TURN
         if is_early or state.ram[address] & bit:
-            return int(np.int64(STICK[heading]))
-    return int(np.int64(STICK[action]))
+            return signed(STICK[heading])
+    return signed(STICK[action])

@@ -24,6 +24,7 @@ from paclab.games.atari.memory import (
     READY_END,
     SWALLOWING_END,
     VERTICAL_IF_CLEAR,
+    signed,
 )
 from paclab.games.atari.player import STICK, pixels_apart
 from paclab.games.board import holds
@@ -63,7 +64,7 @@ def _junction_ahead(ram: Record) -> int:
     """The number of the junction or corner that she is about to reach, or -1."""
     row, column, pixels = cell_ahead(ram)
     turns = grid.EXITS[ram.maze, row, column] & _SIDEWAYS[ram.player & HEADING]
-    return np.int64(row) * grid.COLUMNS + column if turns and pixels <= APPROACH else -1
+    return signed(row) * grid.COLUMNS + column if turns and pixels <= APPROACH else -1
 
 
 @inlined
@@ -125,7 +126,7 @@ def dies_if_late(ram: Record, held: int, direction: int) -> bool:
 
 @inlined
 def hold(ram: Record, direction: int, frames: int) -> None:
-    run_frames(ram, np.int64(STICK[direction]), np.int64(frames))
+    run_frames(ram, signed(STICK[direction]), signed(frames))
 
 
 @inlined
@@ -168,7 +169,7 @@ def _is_trail_over(ram: Record) -> bool:
 
 @inlined
 def _has_pellet(ram: Record, row: int, column: int) -> bool:
-    return grid.has_pellet(ram, np.uint8(row), np.uint8(column))
+    return grid.has_pellet(ram, int(np.uint8(row)), int(np.uint8(column)))
 
 
 @inlined

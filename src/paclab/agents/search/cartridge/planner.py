@@ -14,7 +14,7 @@ from paclab.agents.search.cartridge.beam import MOST_WIDTH, Beam, new_beam, sear
 from paclab.agents.search.settings import ChampionSettings
 from paclab.errors import PaclabError
 from paclab.games.atari.mazes import tables_at
-from paclab.games.atari.memory import HEADING, RAM, SPARE_LIVES, is_same, ram_of
+from paclab.games.atari.memory import HEADING, RAM, SPARE_LIVES, is_same, ram_of, signed
 from paclab.games.atari.player import STICK
 from paclab.games.atari.tick import FIRST_POSITION
 from paclab.games.board import holds
@@ -87,7 +87,7 @@ def _next_direction(brain: CartridgeBrain, world: Record, ram: Record, ticks_lef
     # Rule out risky first moves until a plan is safe. If none is, take the least risk.
     allowed, safest, least_risk = options, 0, np.inf
     while not plan.is_doomed or allowed == options:
-        direction = np.int64(brain.directions[plan.done])
+        direction = signed(brain.directions[plan.done])
         risk = _risk(brain, world, ram, direction, ticks_left)
         if risk < least_risk:
             safest, least_risk = direction, risk
@@ -109,7 +109,7 @@ def _make_plan(
 ) -> None:
     plan = brain.plans[0]
     line = search(
-        brain.beam, world, ram, np.int64(plan.held), allowed, brain.width, brain.depth, ticks_left
+        brain.beam, world, ram, signed(plan.held), allowed, brain.width, brain.depth, ticks_left
     )
     brain.directions[0] = plan.held
     write_line(brain.beam, line, brain.directions)
@@ -142,7 +142,7 @@ def _risk(
 
 @inlined
 def _escapes(brain: CartridgeBrain, world: Record, held: int, ticks_left: int) -> bool:
-    late, width = brain.plans[0].late, np.int64(ESCAPE_WIDTH)
+    late, width = brain.plans[0].late, signed(ESCAPE_WIDTH)
     if moves.is_ending(late):
         return not moves.is_dead(late)
     line = search(

@@ -22,6 +22,7 @@ from paclab.games.atari.memory import (
     PLAYER,
     POWER_FRAMES,
     fruit_kind,
+    signed,
 )
 from paclab.games.atari.player import frames_of_power, full_power
 from paclab.games.board import distance, holds
@@ -121,6 +122,6 @@ def _fruit_prospects(weights: Record, world: Record, ram: Record, her: int) -> f
 def next_fruit_loss(ram: Record) -> float:
     """Play a cleared level to its end. Returns what the next one's fruit lacks of the best."""
     while ram.pause >= CLEARED:
-        run_frames(ram, np.int64(0), np.int64(POWER_FRAMES))
+        run_frames(ram, signed(0), signed(POWER_FRAMES))
     lack = fruit.POINTS[BEST_FRUIT] - fruit.POINTS[fruit_kind(ram)]
     return FRUITS_A_LEVEL * lack if ram.clock & LATE_LEVEL else 0

@@ -6,7 +6,7 @@ from paclab.agents.search.cartridge.moves import cell_ahead
 from paclab.agents.search.cartridge.prospects import fruits_to_come
 from paclab.agents.search.cartridge.tour import hashed
 from paclab.games.atari.grid import PILL_BITS
-from paclab.games.atari.memory import CHAIN_SHIFT, FRUIT, HEADING, PLAYER, power_pills_left
+from paclab.games.atari.memory import CHAIN_SHIFT, FRUIT, HEADING, PLAYER, power_pills_left, signed
 from paclab.games.records import record
 from paclab.jit import Record, inlined
 
@@ -57,4 +57,4 @@ def admits(tally: Record, weights: Record, ram: Record, tour_key: int, width: in
 
 @inlined
 def _packed(number: int, byte: int) -> int:
-    return int(np.int64(number) << 8 | np.int64(byte))
+    return signed(number) << 8 | signed(byte)
