@@ -16,12 +16,13 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 SEED = 2027
 FASTER = 20
 """How many times as many games the compiled form is given to play."""
+SHORT = 1000
 BOTS = {  # plain games in Ms. Pac-Man and in the speedrun, and their ticks at most
     "simple_bot": (30, 400, 100_000),
     "lookahead_bot": (2, 12, 4000),
     "expectimax_bot": (1, 2, 1500),
-    "tree_search_bot": (1, 2, 600),
-    "minimax_bot": (1, 1, 200),
+    "tree_search_bot": (1, 2, 400),
+    "minimax_bot": (1, 1, 150),
 }
 
 
@@ -52,7 +53,7 @@ def _speeds(play: Callable[[Any, int], Any], forms: Any, games: int) -> tuple[fl
 
 def _bot(name: str, game: str, games: int, ticks: int) -> Iterator[Figure]:
     def play(bot: Any, count: int) -> Any:
-        rules = {"tick_limit": ticks} if game == "mspacman" else {}
+        rules = {"tick_limit": ticks} if game == "mspacman" or ticks < SHORT else {}
         return paclab.evaluate(bot, game=game, rules=rules, games=count, seed=SEED, jobs=1)
 
     plain, fast = _speeds(play, _forms(name, "bot"), games)

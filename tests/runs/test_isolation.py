@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,7 +10,7 @@ import paclab
 from paclab import PaclabError
 from paclab.agents.own import guard
 from paclab.games.setup import Setup
-from paclab.runs import processes
+from paclab.runs import processes, scored
 from paclab.runs.contestant import MAX_PRINTED, Job, play_contestant
 from paclab.runs.scored import catch_up, finished_match
 
@@ -88,11 +89,25 @@ def test_a_bot_that_learns_is_watched_as_it_was_scored():
         "calls = 0\ndef bot(view):\n    global calls\n    calls += 1\n"
         "    return view.legal_actions[calls // 7 % len(view.legal_actions)]",
     )
-    scored = paclab.evaluate(bot, game="mspacman", games=3).actions
+    played = paclab.evaluate(bot, game="mspacman", games=3).actions
     agent, setup = paclab.load(bot), Setup.of("mspacman")
-    assert finished_match(paclab.load(bot), setup, 0, 2).actions != scored[2]
+    assert finished_match(paclab.load(bot), setup, 0, 2).actions != played[2]
     catch_up(agent, setup, 0, 2)
-    assert finished_match(agent, setup, 0, 2).actions == scored[2]
+    assert finished_match(agent, setup, 0, 2).actions == played[2]
+
+
+@pytest.mark.parametrize(
+    ("memory", "change"),
+    [("random.Random(1)", "kept.random()"), ("collections.deque()", "kept.append(1)"), ("0", "")],
+)
+def test_only_a_bot_without_memory_is_spared_the_games_before(memory, change, monkeypatch):
+    monkeypatch.setattr(scored, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(scored, "finished_match", Mock(wraps=finished_match))
+    source = (
+        f"import collections, random\nkept = {memory}\ndef bot(view):\n    {change}\n    return 3"
+    )
+    catch_up(paclab.load(write("mine.py", source)), SETUP, 0, 3)
+    assert scored.finished_match.call_count == (3 if change else 1)
 
 
 def test_a_loop_is_ended_in_this_process_too(monkeypatch):

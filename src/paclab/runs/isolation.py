@@ -189,14 +189,11 @@ class _Reporter:
 
     def report(self) -> None:
         game, call = scored.playing.get(self.thread), guard.current_call(self.thread)
-        status = _Status(
-            self.share, guard.limits.import_seconds, game=game and (game.seed, game.index)
-        )
+        place = None if game is None else (game.seed, game.index)
+        status = _Status(self.share, guard.limits.import_seconds, game=place)
         if call:
             limit, importing = guard.limit_at(call.tick), call.tick is None
-            status = _Status(
-                self.share, limit, call.guard.role, call.guard.name, importing, status.game
-            )
+            status = _Status(self.share, limit, call.guard.role, call.guard.name, importing, place)
         self.send("status", tuple(status))
 
     def watch(self) -> None:

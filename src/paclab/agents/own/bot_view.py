@@ -20,6 +20,11 @@ from paclab.observations.observer import Observer, new_observer
 
 MAX_NOTES = 12
 
+# Quicker than `super()`.
+_find_ghosts, _find_nearest_pill = (
+    vars(Position)[name].fget for name in ("ghosts", "nearest_pill")
+)
+
 
 class _Notes(threading.local):
     lines: list[str] = []
@@ -78,14 +83,14 @@ class View(Position):
     @property
     def ghosts(self) -> tuple[Ghost, ...]:
         if self._ghosts is None:
-            self._ghosts = super().ghosts
+            self._ghosts = _find_ghosts(self)
         return self._ghosts
 
     @property
     def nearest_pill(self) -> Tile | None:
         """The pill or power pill with the shortest path from the player; None if none is left."""
         if self._nearest_pill is None:
-            self._nearest_pill = super().nearest_pill
+            self._nearest_pill = _find_nearest_pill(self)
         return self._nearest_pill
 
     @property

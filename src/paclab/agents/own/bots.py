@@ -19,7 +19,7 @@ from paclab.games.game import Game, state_of
 from paclab.games.records import STATE
 from paclab.games.setup import Setup
 from paclab.jit import Record
-from paclab.mazes.directions import NONE
+from paclab.mazes.directions import NONE, Action
 
 BOT = Role("bot", "bot(view)", ("bot", "Bot", "act"))
 
@@ -131,7 +131,10 @@ class _PlainPlayer(Player):
     def _answer(self, state: Record) -> int:
         view = view_of(state, self._context)
         self._context.random.gauss_next = None  # compiled code does not keep it
-        direction, self._values = choice_of(self._choose(view), view)
+        answer, self._values = self._choose(view), None
+        if type(answer) is Action:  # the usual answer, spared all the checks
+            return int(answer)
+        direction, self._values = choice_of(answer, view)
         return direction
 
     @property

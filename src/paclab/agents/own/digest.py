@@ -9,6 +9,8 @@ import dis
 import functools
 import hashlib
 import linecache
+import os
+import pickle
 import sys
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -79,7 +81,16 @@ def _parts(thing: Any, with_state: bool) -> list[Any]:
     if not isinstance(thing, type) and is_users(type(thing)):
         slots = [(name, getattr(thing, name, None)) for name in getattr(thing, "__slots__", ())]
         return [type(thing), *getattr(thing, "__dict__", {}).items(), *slots]
-    return [str(getattr(thing, "__name__", type(thing).__name__))]
+    name = str(getattr(thing, "__name__", type(thing).__name__))
+    return [name, _pickled(thing)] if with_state and not callable(thing) else [name]
+
+
+def _pickled(thing: Any) -> bytes:
+    """What a library's object holds, such as a deque. If it will not say, it may have changed."""
+    try:
+        return pickle.dumps(thing)
+    except Exception:
+        return os.urandom(8)
 
 
 def _counts(name: str, member: Any) -> bool:
@@ -88,7 +99,7 @@ def _counts(name: str, member: Any) -> bool:
     is_written = (
         code and code.co_qualname.endswith(name) and "__create_fn__" not in code.co_qualname
     )
-    return bool(is_written) or not name.startswith("_")
+    return bool(is_written) or not (name.startswith(("__", "_abc")) or name.endswith("_"))
 
 
 def is_users(kind: type) -> bool:

@@ -32,8 +32,7 @@ class Imports:
         self._folder = str(folder)
         self._usual_path = list(sys.path)
         self._path = list(sys.path)
-        self._thread = 0
-        self._outside: list[Any] = []
+        self._outside: tuple[Any, Any] = sys.path, sys.stdout
         self._hidden: dict[str, ModuleType] = {}
         offered = {path.stem for path in folder.iterdir()}
         self._names = {name for name in offered if _is_users(sys.modules.get(name))}
@@ -42,10 +41,6 @@ class Imports:
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
         PathFinder.invalidate_caches()
-
-    def add(self, module: ModuleType) -> None:
-        self.modules[module.__name__] = module
-        self._names.add(module.__name__)
 
     def __enter__(self) -> None:
         _lock.acquire()
@@ -63,23 +58,26 @@ class Imports:
             _lock.release()
 
     def _install(self) -> None:
-        modules = sys.modules
-        self._hidden = {name: modules.pop(name) for name in self._names if name in modules}
-        self._outside = [sys.path, sys.stdout]
-        modules.update(self.modules)
+        if self._names:
+            self._hidden = self._exchange(self.modules)
+        self._outside = sys.path, sys.stdout
         sys.path, sys.stdout = self._path, sys.stderr
-        self._thread = threading.get_ident()
 
     def _withdraw(self) -> None:
-        modules = sys.modules
-        self.modules = {name: modules.pop(name) for name in self._names if name in modules}
-        modules.update(self._hidden)
+        if self._names:
+            self.modules = self._exchange(self._hidden)
         self._path = sys.path
         sys.path, sys.stdout = self._outside
 
+    def _exchange(self, others: dict[str, ModuleType]) -> dict[str, ModuleType]:
+        modules = sys.modules
+        taken = {name: modules.pop(name) for name in self._names if name in modules}
+        modules.update(others)
+        return taken
+
     def _import(self, *arguments: Any, **keywords: Any) -> ModuleType:
         """For the `import` statements in functions that paclab calls outside such a block."""
-        if _active and _active[-1] is self and self._thread == threading.get_ident():
+        if _active and _active[-1] is self:
             return builtins.__import__(*arguments, **keywords)
         with self:
             return builtins.__import__(*arguments, **keywords)

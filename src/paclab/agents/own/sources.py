@@ -84,7 +84,6 @@ def _new_module(path: Path, imports: Imports) -> ModuleType:
     module = ModuleType(MODULE_PREFIX + hashlib.sha256(bytes(path)).hexdigest()[:16])
     vars(module).update(__file__=str(path), __builtins__=imports.builtins)
     sys.modules[module.__name__] = module
-    imports.add(module)
     return module
 
 
