@@ -189,5 +189,5 @@ def test_a_run_that_is_no_better_than_chance_says_so(small_dqn, capsys):
     assert not small_dqn.run.worse_than_chance
     untaught = paclab.train("neural", **QUICK | {"decisions": 1, "test_games": 20}).run
     assert untaught.worse_than_chance
-    assert untaught.evaluation.mean_score < paclab.evaluate("random").mean_score
+    assert untaught.evaluation.mean_score < paclab.evaluate("random-forward").mean_score
     assert "no better than chance" in capsys.readouterr().err

@@ -69,8 +69,8 @@ class Run:
     def failure(self) -> str:
         return (
             f"Training failed: the agent is no better than chance (mean score "
-            f"{self.evaluation.mean_score:,.0f}, against {self.chance.mean_score:,.0f} for random "
-            f"moves). Train for longer, or look at the reward and the learning rate."
+            f"{self.evaluation.mean_score:,.0f}, against {self.chance.mean_score:,.0f} for "
+            f"{self.chance.agent}). Train for longer, or look at the reward and the learning rate."
         )
 
 
@@ -209,13 +209,15 @@ def _complete(
         if working is not folder:
             folder.take_over(working)
     games = min(spec.test_games, CHANCE_GAMES)
+    # In a maze, `random` dithers on the spot, and even an agent that has collapsed may beat that.
+    walker = "random" if isinstance(spec.setup, EnvSetup) else "random-forward"
     agent.run = Run(
         folder=folder.path,
         spec=spec,
         cpu_seconds=training.cpu_seconds,
         metrics=training.metrics(),
         evaluation=evaluation,
-        chance=run_evaluation(built_in("random"), spec.setup, games, spec.seed, jobs),
+        chance=run_evaluation(built_in(walker), spec.setup, games, spec.seed, jobs),
         **training.counts(),
     )
     if agent.run.worse_than_chance:
