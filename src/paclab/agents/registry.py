@@ -68,4 +68,5 @@ def _built_in_class(kind: object) -> type[Agent]:
 
 
 def _subclasses(kind: type) -> list[Any]:
-    return [one for child in kind.__subclasses__() for one in (child, *_subclasses(child))]
+    children: list[type] = kind.__subclasses__()
+    return [one for child in children for one in (child, *_subclasses(child))]
