@@ -24,6 +24,7 @@ SEED = 2027
 TEST_EPISODES, SCREENING_EPISODES = 100, 10
 TESTS_PER_RUN = 40
 CAP_MULTIPLE = 6
+CBR_STEPS = 200_000
 
 ZOO_KEYS = (
     "learning_rate",
@@ -52,7 +53,9 @@ def reaches(mean_return: Callable[[int], float], target: float) -> bool:
 
 def cbr_time(env: str, seed: int) -> tuple[float, bool]:
     """Its CPU seconds, and whether it had reached the target by then."""
-    training = Training(RunSpec.of({"learner": "cbr", "env": env, "seed": seed}))
+    training = Training(
+        RunSpec.of({"learner": "cbr", "env": env, "seed": seed, "decisions": CBR_STEPS})
+    )
 
     def mean_return(episodes: int) -> float:
         return paclab.evaluate(training.agent(), games=episodes, seed=seed).mean_score

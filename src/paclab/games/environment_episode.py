@@ -95,4 +95,4 @@ def _seed(dice: Record, seed: int, stream: int, index: int) -> int:
     seed_dice(dice, seed, stream, index)
     drawn = roll(dice) >> np.uint64(32)  # older generators take no more bits
     seed_dice(dice, seed, AGENT + stream, index)
-    return np.int64(drawn)
+    return int(np.int64(drawn))

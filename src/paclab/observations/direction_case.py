@@ -94,7 +94,7 @@ def observe_directions(inputs: DirectionInputs, world: Record, state: Record) ->
     if inputs.built_in:
         _measure(inputs, world, state)
     if inputs.own_function != NO_FUNCTION:
-        exits = np.int64(world.exits[state.pacman.node])
+        exits = int(np.int64(world.exits[state.pacman.node]))
         call_features(inputs.own_function, world, state, exits, inputs.own[0])
 
 
@@ -266,7 +266,7 @@ def _crowd(world: Record, state: Record) -> float:
 @inlined
 def _tour(threat: Threat, world: Record, start: int, ghosts: int) -> int:
     """The length of a way past a set of ghosts, always on to the nearest."""
-    at, left, total = np.int64(start), np.int64(ghosts), 0
+    at, left, total = int(start), int(ghosts), 0
     while left:
         nearest, least = 0, FAR + 1
         for number in range(world.ghost_count):

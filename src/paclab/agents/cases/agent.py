@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -85,7 +85,8 @@ class CaseAgent(CompiledAgent):
 
     def advice_on(self, observation: Any) -> Advice:
         """What it makes of an observation of its environment."""
-        kind, reasoner, spaces = self._env_kind, self._reasoner(), self.setup.spaces
+        kind, reasoner = self._env_kind, self._reasoner()
+        spaces = cast(EnvSetup, self.setup).spaces
         kind.check_spaces(spaces)
         numbers = np.zeros(len(kind.layout.names))
         spaces.flatten(observation, numbers)
@@ -176,13 +177,13 @@ class CaseAgent(CompiledAgent):
 class CasePlayer(CompiledPlayer):
     def __init__(self, agent: CaseAgent, setup: Setup, seed: int, index: int) -> None:
         super().__init__(agent.brain(setup), setup, seed, index, agent)
-        self._agent = agent
+        self._owner = agent
 
     def explain(self, game: Game) -> str | None:
         """`advice().briefly()`, without the time that it takes to put cases into words."""
         if not (values := self.values):
             return None
-        reasoner, kind = self.brain.reasoner, self._agent.case_kind
+        reasoner, kind = self.brain.reasoner, self._owner.case_kind
         found, best, rows = reasoner.found, max(values, key=values.__getitem__), []
         for action, value in values.items():
             row = kind.row_of(action)
@@ -194,7 +195,7 @@ class CasePlayer(CompiledPlayer):
 
     def advice(self) -> Advice:
         """The last decision, and the cases behind it. There must have been one."""
-        return self._agent.advice(self.brain.reasoner, self.values)
+        return self._owner.advice(self.brain.reasoner, self.values)
 
 
 class Table(CaseAgent):

@@ -23,6 +23,8 @@ from paclab.jit import Record, inlined
 
 EPSILON_STEPS = 100
 """The thesis's code lowers epsilon after every hundred of its 10,000 episodes."""
+SURVEY_SHARE = 0.2
+"""The most of the budget that a survey takes."""
 
 
 class Cycle(NamedTuple):
@@ -35,6 +37,8 @@ class Cycle(NamedTuple):
     gather: bool
     scale_reward: bool
     sample: Sample
+    survey: int = 0
+    """The first decisions, which are random, and all of whose cases are retained."""
 
 
 def new_cycle(settings: CaseSettings, quantities: int) -> Cycle:
@@ -72,11 +76,13 @@ def decide(reasoner: Reasoner, cycle: Cycle, tally: Record, trace: Record, optio
     reuse(reasoner, options, values, tally.dice)
     best = greedy(values, options)
     used = int(progress(tally) * EPSILON_STEPS + 1e-9) / EPSILON_STEPS
-    action = trace.action = _explore(reasoner, cycle, used, trace, options, best, tally.dice)
+    surveys = tally.decisions < cycle.survey and used < SURVEY_SHARE
+    epsilon = 1.0 if surveys else epsilon_at(cycle.exploration, used)
+    action = trace.action = _explore(reasoner, cycle, epsilon, trace, options, best, tally.dice)
     tally.decisions += 1
 
     found, column = reasoner.found[row_of(reasoner, action)], column_of(reasoner, action)
-    if is_novel(base, cycle.retention, found):
+    if is_novel(base, 0 if surveys else cycle.retention.maturity, found):
         retain(reasoner, cycle.retention, action, tally.dice)
     if cycle.gather and is_newest(trace, found, column):
         return
@@ -102,7 +108,7 @@ def _keep_records(reasoner: Reasoner, cycle: Cycle, options: int, dice: Record) 
 def _explore(
     reasoner: Reasoner,
     cycle: Cycle,
-    used: float,
+    epsilon: float,
     trace: Record,
     options: int,
     best: int,
@@ -111,7 +117,6 @@ def _explore(
     if trace.repeats and (options == ALL_ACTIONS or holds(options, trace.action)):
         trace.repeats -= 1
         return trace.action
-    epsilon = epsilon_at(cycle.exploration, used)
     action = explore(cycle.exploration, epsilon, reasoner.advised, options, dice)
     trace.repeats = 0
     if action != best and cycle.persistence > 1:

@@ -18,14 +18,14 @@ class Retention(NamedTuple):
 
 
 @inlined
-def is_novel(base: CaseBase, retention: Retention, found: Record) -> bool:
+def is_novel(base: CaseBase, maturity: int, found: Record) -> bool:
     if not found.count:
         return True
     if found.distances[0] <= base.metric.reuse_limit:
         return False
-    if retention.maturity == 0:
+    if maturity == 0:
         return True
-    if (base.updates[found.cases[0]] + 1) % retention.maturity:
+    if (base.updates[found.cases[0]] + 1) % maturity:
         return False
     base.updates[found.cases[0]] += 1  # or its very next use would make another case
     return True

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from paclab.agents.cases.base import CaseBase
 from paclab.agents.cases.index import MAX_NEIGHBOURS
 from paclab.agents.cases.retrieval import blend
@@ -11,6 +9,9 @@ from paclab.games.records import record
 from paclab.jit import Record, inlined
 
 TRACE_LENGTH = 8
+OWN_ERROR = 0.15
+"""In replay, the share of a case's step that goes by its own error and not the blend's. Without it
+neighbours can cancel each other's ever larger values."""
 
 TRACE = record(  # the decisions that the next update revises, newest first
     length="i8",
@@ -68,8 +69,9 @@ def revise_again(
     """Move the value of a remembered decision towards a target."""
     error = target - blend(base, found, column)
     for n in range(found.count):
-        case = np.uint32(found.cases[n])
-        base.values[case, column] += alpha(base, revision, used, case) * found.shares[n] * error
+        case = found.cases[n]
+        step = error + OWN_ERROR * (target - base.values[case, column] - error)
+        base.values[case, column] += alpha(base, revision, used, case) * found.shares[n] * step
 
 
 @inlined

@@ -77,7 +77,7 @@ class CaseSettings(ExplorationSettings):
     the best, so that noise in the values changes the choice less often."""
     gather: bool = False
     """Whether reward gathers, with no update, for as long as case and action stay the same."""
-    replay: int = Field(8, ge=0, le=10_000)
+    replay: int = Field(24, ge=0, le=10_000)
     """For an environment: how many remembered steps are revised again after each new one."""
     point_reward: Reward = 1.0
     """Reward for each point scored."""

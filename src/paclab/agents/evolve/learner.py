@@ -112,6 +112,7 @@ class EvolveLearner(Learner):
         for decisions, ticks in run_all(self._play, tasks, self.jobs):
             self.tally["decisions"] += decisions
             self.tally["ticks"] += ticks
+        self.members["mind"]["values"] = 0  # scratch space, whose NaN no checkpoint takes
         if (self.members["games"] == self.outcomes.shape[1]).all():
             self._next_generation()
 

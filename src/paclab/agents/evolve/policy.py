@@ -30,6 +30,7 @@ BUILT_IN = (
     "lead_at_junction",
     "escape",
     "trapped",
+    "trapped_with_power",
     "shortest",
     "chase",
     "reversal",
@@ -41,6 +42,7 @@ BUILT_IN = (
     "eats_power_when_gathered",
     "eats_power_when_scattered",
     "eats_power_when_urgent",
+    "eats_power_in_chain",
     "refuge",
     "exposed",
     "exposed_when_gathered",
@@ -144,6 +146,7 @@ def _combine(inputs: Record, way: np.ndarray) -> None:
     inputs.power_pill, inputs.edible_ghost = way[seen.POWER_PILL], SLOPE * way[seen.PREY]
     inputs.lead_at_junction = DECISIVE * way[seen.LEAD]
     inputs.escape, inputs.trapped = SLOPE * way[seen.ESCAPE], trapped
+    inputs.trapped_with_power = DECISIVE * (trapped and way[seen.POWER_PILL] > seen.NOT_THERE)
     inputs.shortest, inputs.reversal = way[seen.SHORTEST], way[seen.REVERSAL]
     inputs.chase = DECISIVE * way[seen.SHORTEST] * (way[seen.PREY] > seen.NOT_THERE)
     inputs.straggler = SLOPE * way[seen.STRAGGLER]
@@ -154,6 +157,7 @@ def _combine(inputs: Record, way: np.ndarray) -> None:
     inputs.eats_power_when_gathered = eats * gathered
     inputs.eats_power_when_scattered = eats * scattered
     inputs.eats_power_when_urgent = eats * DECISIVE * way[seen.URGENCY]
+    inputs.eats_power_in_chain = eats * (way[seen.CHAIN] > 0)
 
     inputs.refuge = SLOPE * min(way[seen.REFUGE], AMPLE_REFUGE)
     exposed = inputs.exposed = DECISIVE * (way[seen.REFUGE] < SAFE_REFUGE)

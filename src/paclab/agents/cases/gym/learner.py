@@ -52,7 +52,7 @@ class EnvLearner(CaseLearner):
 
     @classmethod
     def default_budget(cls, setup: Any) -> Budget:
-        return Budget(decisions=200_000)
+        return Budget(decisions=400_000)
 
     @property
     def is_reviewed(self) -> bool:

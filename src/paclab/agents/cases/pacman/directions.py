@@ -1,7 +1,7 @@
 """A case for each open direction, of built-in features, a user's, or both."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class DirectionKind(PacmanKind):
 @method(look, DirectionSight)
 def _look(
     sight: DirectionSight, reasoner: Reasoner, world: Record, state: Record, action: int
-) -> tuple[int, int]:
+) -> tuple[Any, int]:
     inputs, levels, exits = sight.inputs, sight.levels, np.int64(world.exits[state.pacman.node])
     observe_directions(inputs, world, state)
     for n in range(SIZE[exits]):

@@ -27,6 +27,9 @@ from paclab.rewards.reward import Weights, rewarded_step
 SLICE_STEPS = 2**15
 PYTHON_SLICE_STEPS = 2**10
 """Where a user's plain Python is called on every step."""
+SURVEY = 2000
+"""Decisions, with a user's features. They may be so few that all directions would go by one case,
+and the little exploration of the defaults would seldom part them."""
 
 
 def pacman_kind(settings: CaseSettings, features: FeatureSet | None) -> PacmanKind:
@@ -58,6 +61,8 @@ class PacmanLearner(CaseLearner):
     ) -> None:
         super().__init__(setup, settings, budget, seed, start, **pieces)
         self.begin(pacman_kind(settings, self.features), start)
+        if self.features is not None:
+            self.cycle = self.cycle._replace(survey=SURVEY)
         self.sight = self.kind.sight(setup)
         reward = self.given_reward or Weights(
             point=settings.point_reward,

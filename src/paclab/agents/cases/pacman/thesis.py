@@ -1,7 +1,7 @@
 """The thesis's case, which describes the whole position, and when its bots decide."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class ThesisKind(PacmanKind):
 @method(look, ThesisSight)
 def _look(
     sight: ThesisSight, reasoner: Reasoner, world: Record, state: Record, action: int
-) -> tuple[int, int]:
+) -> tuple[Any, Any]:
     case, decision, start = reasoner.seen[0], sight.decisions[0], state.deaths + state.level
     observe_case(sight.tables, world, state, case)
     onward = onward_exits(world, state.pacman.node, state.pacman.heading)
