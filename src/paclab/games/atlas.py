@@ -142,12 +142,13 @@ def structure(dtype: np.dtype) -> Any:
 
 state_in = structure(STATE).from_buffer
 """The first STATE of an array, sharing its memory."""
+_copy_of = structure(STATE).from_buffer_copy
 
 
 def copied(state: Record) -> tuple[Record, np.ndarray]:
     """A copy of a state: as a structure, and as the array of one that compiled functions take."""
-    memory = bytearray(state)
-    return state_in(memory), np.frombuffer(memory, STATE)
+    copy = _copy_of(state)
+    return copy, np.frombuffer(copy, STATE)
 
 
 def masked(state: Record, mask: np.ndarray) -> bytes:

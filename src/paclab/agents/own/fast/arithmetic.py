@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from paclab.agents.own.fast.heap import Heap
 from paclab.agents.own.fast.kinds import (
     ACTION,
@@ -20,6 +22,7 @@ from paclab.agents.own.fast.kinds import (
 )
 
 BITS = 64
+POWERS = 256
 BASIC = {"+": "add", "-": "sub", "*": "mul"}
 BITWISE = {"&": "and", "|": "or", "^": "xor"}
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
@@ -48,6 +51,8 @@ class Arithmetic(Heap):
     def calculate(self, symbol: str, left: Value, right: Value) -> Value | None:
         """None for what the library does."""
         kinds = scalar_of(left.kind), scalar_of(right.kind)
+        if symbol == "**" and kinds == (FLOAT, INT) and _is_discount(left):
+            return self._discounted(left, self.word(right))
         if FLOAT in kinds or symbol == "/" or (symbol == "**" and _is_negative(right)):
             return self._with_floats(symbol, self.as_float(left), self.as_float(right))
         one, other = self.word(left), self.word(right)
@@ -107,6 +112,18 @@ class Arithmetic(Heap):
             raise Unsupported(NOT_WHOLE)
         return None
 
+    def _discounted(self, discount: Value, steps: Word) -> Value:
+        """From a table, as `pow` would take a fifth of the time of a move that is looked ahead."""
+        powers = np.array([discount.kind.value**power for power in range(POWERS)])
+        address, _ = self.entry(discount.kind, powers, lambda _: powers).words
+        listed, other = self.fork(self.op("below", steps, POWERS))
+        self.enter(listed)
+        place = self.op("add", address, self.op("mul", steps, powers.itemsize))
+        found = self.load(FLOAT, place, fixed=True)
+        self.enter(other)
+        computed = self.checked_math("pow", self.word(discount), self.op("to_float", steps))
+        return self.one_of([(listed, found), (self.routine.block, computed)])
+
     def _divide(self, one: Word, other: Word) -> tuple[Word, Word]:
         """The machine rounds towards zero, and Python down."""
         self.require(self.op("compare", "!=", other, 0))
@@ -123,6 +140,10 @@ class Arithmetic(Heap):
         shifted = self.op("shl", bits, by)
         self.require(self.op("compare", "==", self.op("ashr", shifted, by), bits))
         return shifted
+
+
+def _is_discount(value: Value) -> bool:
+    return isinstance(value.kind, Literal) and 0 < value.kind.value < 1
 
 
 def _is_negative(value: Value) -> bool:
