@@ -104,12 +104,14 @@ class Atlas:
         steps = self._distances.item(self._distance_rows[target] + origin)
         return math.inf if steps == UNREACHABLE else steps * self._node_length
 
-    def next_tile(self, node: int, action: int) -> int:
-        """The node at which a move through an exit ends."""
-        node = self.links[node][action]
-        while self._tile_numbers[node] == NO_TILE:
-            node = self.links[node][action]
-        return node
+    @cached_property
+    def next_tiles(self) -> list[tuple[int, ...]]:
+        """By node and direction: the node at which a move that way ends, or WALL."""
+        links, tiles = self._world["links"], self._world["tile"]
+        ends = links[: len(self.positions)].copy()
+        while (going := (ends != WALL) & (tiles[ends] == NO_TILE)).any():
+            ends[going] = links[ends, range(DIRECTIONS)][going]
+        return list(map(tuple, ends.tolist()))
 
     @cached_property
     def _nodes(self) -> list[dict[tuple[float, ...], int]]:
@@ -119,10 +121,6 @@ class Atlas:
     @cached_property
     def _distance_rows(self) -> list[int]:
         return self._by_node("distance_row")
-
-    @cached_property
-    def _tile_numbers(self) -> list[int]:
-        return self._by_node("tile")
 
     def _by_node(self, field: str) -> list:
         return self._world[field][: self._mazes["lair"][-1] + 1].tolist()

@@ -12,7 +12,7 @@ from paclab import hooks
 from paclab.games import board, engine
 from paclab.games.atlas import DIRECTION_SETS, Tile, copied, masked, selected, state_in
 from paclab.games.description import ENDINGS, describe
-from paclab.games.records import STATE, WORD_BITS, field_bytes, used_bytes
+from paclab.games.records import STATE, WALL, WORD_BITS, field_bytes, used_bytes
 from paclab.games.setup import Setup, atlas_of
 from paclab.jit import Record, compiled
 from paclab.mazes.directions import ACTIONS, Action, ActionLike, as_direction
@@ -202,12 +202,13 @@ class Position:
     def neighbours(self, position: Tile | None = None) -> dict[Action, Tile]:
         """The tile that each open direction leads to, from a position or from the player."""
         atlas, node = self._atlas, self._node(position)
-        return {way: atlas.positions[atlas.next_tile(node, way)] for way in atlas.exits[node]}
+        ends = atlas.next_tiles[node]
+        return {way: atlas.positions[ends[way]] for way in atlas.exits[node]}
 
     def neighbour(self, action: ActionLike, position: Tile | None = None) -> Tile | None:
         """The next tile that way, from a position or from the player; None if there is a wall."""
-        atlas, node, way = self._atlas, self._node(position), as_direction(action)
-        return atlas.positions[atlas.next_tile(node, way)] if way in atlas.exits[node] else None
+        end = self._atlas.next_tiles[self._node(position)][as_direction(action)]
+        return None if end == WALL else self._atlas.positions[end]
 
     def distance(self, origin: Tile | None, target: Tile | None) -> float:
         """Tiles on a shortest path. Infinite if there is none, or for a ghost that is away."""

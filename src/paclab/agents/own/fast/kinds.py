@@ -56,7 +56,7 @@ class Literal(Kind):
             repr(value) if self.scalar else value if isinstance(value, Hashable) else id(value)
         )
         self._key: Any = self.cls, known_by
-        self.family = self.scalar.family if self.scalar else self._key
+        self.family = getattr(self.scalar, "family", self._key)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Literal) and self._key == other._key
