@@ -74,7 +74,8 @@ def _trace(layout: Record, links: dict[int, list[int]], power_sites: list[int]) 
                 junctions |= {node, ends[way]}
     numbers = {node: n for n, node in enumerate(sorted(junctions) or [min(links)])}
 
-    places, walks = {}, []
+    places = {}
+    walks: list[tuple[int, int, int]] = []
     layout["junction_at"] = NO_JUNCTION
     for start, number in numbers.items():
         layout["junction_at"][start] = number
