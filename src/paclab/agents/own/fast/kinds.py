@@ -20,7 +20,7 @@ class Unsupported(Exception):
 class Kind:
     size = 0
     """In words."""
-    family: Hashable
+    family: Any
     """Two kinds of one family are joined into one kind, and others into a `Union`."""
 
 
@@ -52,11 +52,10 @@ class Literal(Kind):
     def __init__(self, value: Any) -> None:
         self.value, self.cls = value, type(value)
         self.scalar = SCALARS.get(self.cls)
-        known_by = (
-            repr(value) if self.scalar else value if isinstance(value, Hashable) else id(value)
-        )
-        self._key: Any = self.cls, known_by
-        self.family = getattr(self.scalar, "family", self._key)
+        self._key: Any = (self.cls, value if isinstance(value, Hashable) else id(value))
+        self.family = self._key
+        if self.scalar:  # by its spelling, which tells -0.0 from 0.0 and makes NaN equal itself
+            self._key, self.family = (self.cls, repr(value)), self.scalar.family
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Literal) and self._key == other._key
