@@ -128,7 +128,7 @@ class Record(Kind):
     cls = np.void
 
     @property
-    def family(self) -> Hashable:  # type: ignore[override]
+    def family(self) -> Hashable:
         return self
 
 
@@ -143,7 +143,7 @@ class Row(Kind):
     cls = np.ndarray
 
     @property
-    def family(self) -> Hashable:  # type: ignore[override]
+    def family(self) -> Hashable:
         return self
 
 
