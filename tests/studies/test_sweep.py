@@ -98,6 +98,8 @@ def test_variants_are_crossed_with_the_grid_and_yardsticks_follow_the_setups():
         ("[grid", "not valid TOML"),
         ("", "nothing to sweep"),
         ("# to do\ntitle = 'x'\n[grid]", "nothing to sweep"),
+        ("agent = 'champion'\nsettings.guide = 'bad.toml'", "not a paclab agent file"),
+        ("agent = 'champion'\nsettings.guide = 'none'", "no such agent file"),
         ("agent = ''", "agent is empty"),
         ("start = ' '", "start is empty"),
         ("[grid]\nmaze = ['A', '']", "maze is empty"),

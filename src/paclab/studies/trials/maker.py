@@ -11,6 +11,7 @@ from paclab.agents.agent import Agent
 from paclab.agents.loading import BUILT_IN, built_in_name, load
 from paclab.agents.own.code import Owned
 from paclab.agents.registry import DEFAULT_ENV_LEARNER, DEFAULT_LEARNER, agent_class
+from paclab.agents.search.guide import open_guide
 from paclab.errors import PaclabError, unknown
 from paclab.files import beside, names_code
 from paclab.games.environment import EnvSetup
@@ -179,6 +180,8 @@ class TrialMaker:
             is_theirs = player.is_users or key not in player.settings_class.model_fields
             if key in files or (is_theirs and isinstance(value, str) and Path(value).suffix):
                 found[key] = user_path(beside(self.folder, value), Path())
+        if not player.is_users and (guide := found.get("guide")) is not None:
+            open_guide(_plain(guide))  # or every trial would find out that it is none
         return given | {key: path for key, path in found.items() if isinstance(path, UserPath)}
 
 
