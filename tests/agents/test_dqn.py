@@ -172,3 +172,10 @@ def test_features_and_rewards_need_no_scaling(size, offset, payment, tmp_path):
     assert player.act(game) == Action.LEFT
     assert player.values == pytest.approx({Action.LEFT: payment, Action.RIGHT: 0}, abs=payment / 3)
     assert player.explain(game) == f"pill {offset + size:.4g}, useless 3"
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"rules": {"goal": "clear"}}, {"maze": CORRIDOR, "rules": {"goal": 60}}]
+)
+def test_the_shipped_networks_win_whatever_the_goal(options):
+    assert paclab.evaluate("dqn", games=40, **options).win_rate >= 0.8

@@ -11,6 +11,7 @@ from paclab.agents.dqn.rewards import Rewards
 from paclab.agents.dqn.scales import Scales
 from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.dqn.values import DqnBrain, blank_network, new_brain, own_count
+from paclab.agents.loading import SHIPPED, read_agent
 from paclab.agents.nn.agent import NetworkAgent
 from paclab.agents.nn.network import Network
 from paclab.agents.storage import Arrays
@@ -46,7 +47,8 @@ class Dqn(NetworkAgent):
         return VERSION_1_SETTINGS | settings if version == 1 else settings
 
     def brain(self, setup: Setup) -> DqnBrain:
-        return new_brain(self._network(), setup, self.settings, self.features, self.scales)
+        agent = self._suited(setup)
+        return new_brain(agent._network(), setup, agent.settings, agent.features, agent.scales)
 
     def player(self, setup: Setup, seed: int, index: int) -> Player:
         names = () if self.features is None else self.features.names
@@ -54,7 +56,7 @@ class Dqn(NetworkAgent):
 
     def rewards(self, setup: Setup) -> Rewards:
         """What its values are sums of, unless it learnt from a reward of the user's."""
-        return Rewards.of(self.settings, setup)
+        return Rewards.of(self._suited(setup).settings, setup)
 
     def facts(self) -> dict[str, Any]:
         """With the size of the weights that leave each of the user's features."""
@@ -65,14 +67,26 @@ class Dqn(NetworkAgent):
             for name, size in zip(names, sizes.tolist(), strict=True)
         }
 
+    def _suited(self, setup: Setup) -> Any:
+        """Itself, unless it is a shipped specialist in another maze or goal than this."""
+        general = SHIPPED / f"{self.kind}-{setup.game}-general.safetensors"
+        if not (self.shipped and general.exists()) or _task(setup) == _task(self.setup):
+            return self
+        return read_agent(general).configured(settings={"patience": self.settings.patience})
+
     def _blank_network(self) -> Network:
         return blank_network(self.settings, self.features)
+
+
+def _task(setup: Setup) -> tuple[list[str], int]:
+    return [maze.name for maze in setup.mazes], setup.worlds["goal"].item()
 
 
 class DqnPlayer(CompiledPlayer):
     def __init__(self, names: tuple[str, ...], *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._names, self._action = names, None
+        self._names = names
+        self._action: int | None = None
 
     def act(self, game: Game) -> int:
         self._action = action = super().act(game)

@@ -33,11 +33,10 @@ GOAL_SETTINGS = tuple(_PLAIN)
 
 _LONG_RACE = {
     "move_reward": -20.0,
-    "hurry_ticks": 800,
-    "win_reward": 500.0,
+    "hurry_ticks": 1000,
+    "win_reward": 1500.0,
     "par_ticks": 570,
     "par_reward": 2500.0,
-    "loss_reward": -500.0,
 }
 _SHORT_RACE = {"discount": 0.99}
 _CLEARING = {"discount": 0.997, "point_reward": 0.0, "pill_reward": 20.0, "loss_reward": -7000.0}
