@@ -42,7 +42,11 @@ class Evolve(CompiledAgent):
 
     def facts(self) -> dict[str, Any]:
         """With each input's weight in the sum."""
-        weights = zip(input_names(self.features), np.round(self._genome, 2).tolist(), strict=False)
+        weights = zip(
+            input_names(self.settings, self.features),
+            np.round(self._genome, 2).tolist(),
+            strict=False,
+        )
         return {"weights": len(self._genome)} | {f"weight of {name}": it for name, it in weights}
 
 

@@ -96,13 +96,15 @@ class EvolveLearner(Learner):
 
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
-        """Points for ghosts would only distract from clearing a maze."""
-        clears = setup.rules.can_be_won and not setup.worlds[0]["goal"]
-        return {"point_reward": 0.0, "pill_reward": 10.0} if clears else {}
+        if not setup.rules.can_be_won:
+            return {}
+        # Points for ghosts would only distract from clearing a maze.
+        rewards = {} if setup.worlds[0]["goal"] else {"point_reward": 0.0, "pill_reward": 10.0}
+        return {"refuges": True, **rewards}
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=50_000_000)
+        return Budget(decisions=30_000_000)
 
     def advance(self) -> None:
         playing = np.flatnonzero(self.members["games"] < self.outcomes.shape[1]).tolist()

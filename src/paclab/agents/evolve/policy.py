@@ -66,6 +66,7 @@ class EvolveBrain(NamedTuple):
     genome: np.ndarray
     """A weight for each input; then for each hidden unit the same, its bias and its own weight."""
     hidden: int
+    refuges: bool
     scales: np.ndarray
     """[CENTRE or SPREAD, user's feature]."""
     directions: DirectionInputs
@@ -76,12 +77,13 @@ class EvolveBrain(NamedTuple):
     guard: Guard
 
 
-def input_names(own: FeatureSet | None) -> tuple[str, ...]:
-    return BUILT_IN if own is None else BUILT_IN * own.extends + own.names
+def input_names(settings: EvolveSettings, own: FeatureSet | None) -> tuple[str, ...]:
+    built_in = BUILT_IN if settings.refuges else BUILT_IN[: BUILT_IN.index("refuge")]
+    return built_in if own is None else built_in * own.extends + own.names
 
 
 def genome_length(settings: EvolveSettings, own: FeatureSet | None) -> int:
-    inputs = len(input_names(own))
+    inputs = len(input_names(settings, own))
     return inputs + settings.hidden * (inputs + 2)
 
 
@@ -92,12 +94,13 @@ def new_brain(
     genome: np.ndarray,
     scales: np.ndarray,
 ) -> EvolveBrain:
-    count = len(input_names(own))
+    count = len(input_names(settings, own))
     inputs = np.zeros(max(count, len(BUILT_IN)))
     built_in = len(seen.FEATURES) if own is None or own.extends else 0
     return EvolveBrain(
         genome=genome,
         hidden=settings.hidden,
+        refuges=settings.refuges,
         scales=scales,
         directions=new_direction_inputs(setup, built_in, own),
         inputs=inputs,
@@ -128,7 +131,7 @@ def _choose(brain: EvolveBrain, world: Record, state: Record, mind: Record) -> i
 @inlined
 def fill_inputs(brain: EvolveBrain, direction: int) -> None:
     if brain.directions.built_in:
-        _combine(brain.named[0], brain.directions.shares[direction])
+        _combine(brain.named[0], brain.directions.shares[direction], brain.refuges)
     count = brain.scales.shape[1]
     for n in range(count):
         value = brain.directions.own[0].values[direction, n]
@@ -138,7 +141,7 @@ def fill_inputs(brain: EvolveBrain, direction: int) -> None:
 
 
 @inlined
-def _combine(inputs: Record, way: np.ndarray) -> None:
+def _combine(inputs: Record, way: np.ndarray, refuges: bool) -> None:
     """A sum cannot make one feature depend on another, so the products that matter are inputs."""
     trapped, scattered = way[seen.ESCAPE] < 1, way[seen.SCATTER]
     gathered = DECISIVE * (2 * way[seen.GATHERING] - 1)
@@ -150,7 +153,8 @@ def _combine(inputs: Record, way: np.ndarray) -> None:
     inputs.shortest, inputs.reversal = way[seen.SHORTEST], way[seen.REVERSAL]
     inputs.chase = DECISIVE * way[seen.SHORTEST] * (way[seen.PREY] > seen.NOT_THERE)
     inputs.straggler = SLOPE * way[seen.STRAGGLER]
-    inputs.lure, inputs.lure_when_gathered = way[seen.LURE], way[seen.LURE] * gathered
+    inputs.lure = way[seen.LURE] * (refuges or way[seen.POWER_PILL] > seen.NOT_THERE)
+    inputs.lure_when_gathered = inputs.lure * gathered
     inputs.power_pill_when_gathered = way[seen.POWER_PILL] * gathered
 
     eats = inputs.eats_power = DECISIVE * (way[seen.POWER_PILL] == 1)

@@ -20,6 +20,9 @@ class EvolveSettings(Settings):
     small budget gives fewer, as each policy plays at least one game."""
     hidden: int = Field(0, ge=0, le=16)
     """Hidden units beside the policy's weighted sum, which let it combine its inputs."""
+    refuges: bool = False
+    """Whether the policy sees her lead at distant power pills. It pays where one death loses the
+    game; elsewhere the seven more weights only slow the search."""
     spread: float = Field(1.0, gt=0, le=1000)
     """Standard deviation of the first generation's weights."""
     elite: int = Field(2, ge=0, le=1000)
