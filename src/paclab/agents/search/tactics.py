@@ -73,7 +73,7 @@ AVERAGING = Tactics(Heuristic(), budget=1, depth=1, commitment=1, rollouts=16, r
 """Against `random` ghosts, where one sampled future says less than the guide's values."""
 
 EVADING = Tactics(
-    Heuristic(pill=10, pill_group=20, cramped=50, room=15),
+    Heuristic(pill=10, pill_group=20, cramped=60, room=100),
     budget=2800,
     depth=50,
     commitment=8,
