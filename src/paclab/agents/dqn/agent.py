@@ -1,15 +1,15 @@
 """The trained `dqn` agent."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from paclab.agents.agent import Player
+from paclab.agents.agent import Player, Preset
 from paclab.agents.brain import CompiledPlayer
 from paclab.agents.dqn.learner import DqnLearner
 from paclab.agents.dqn.rewards import Rewards
 from paclab.agents.dqn.scales import Scales
-from paclab.agents.dqn.settings import DqnSettings
+from paclab.agents.dqn.settings import CAREFUL_CLEARING, DqnSettings
 from paclab.agents.dqn.values import DqnBrain, blank_network, new_brain, own_count
 from paclab.agents.loading import SHIPPED, read_agent
 from paclab.agents.nn.agent import NetworkAgent
@@ -32,6 +32,9 @@ class Dqn(NetworkAgent):
     kind = "dqn"
     settings_class = DqnSettings
     learner_class = DqnLearner
+    presets: ClassVar = {
+        "careful": Preset("rewards for clearing a maze, in a long run", CAREFUL_CLEARING)
+    }
 
     def __init__(self, settings: Any, arrays: Arrays, features: FeatureSet | None = None) -> None:
         super().__init__(settings, arrays, features)
@@ -72,7 +75,8 @@ class Dqn(NetworkAgent):
         general = SHIPPED / f"{self.kind}-{setup.game}-general.safetensors"
         if not (self.shipped and general.exists()) or _task(setup) == _task(self.setup):
             return self
-        return read_agent(general).configured(settings={"patience": self.settings.patience})
+        preset = None if setup.worlds["goal"].item() else "careful"  # as it learnt to clear mazes
+        return read_agent(general).configured(preset, {"patience": self.settings.patience})
 
     def _blank_network(self) -> Network:
         return blank_network(self.settings, self.features)

@@ -29,7 +29,8 @@ _PLAIN = {
     "par_reward": 0.0,
     "loss_reward": -1000.0,
 }
-GOAL_SETTINGS = tuple(_PLAIN)
+GOAL_SETTINGS = (*_PLAIN, "learning_rate", "temperature", "epsilon_start", "epsilon_end")
+"""With the rewards go the settings that suit their size, or only the last polish of a network."""
 
 _LONG_RACE = {
     "move_reward": -20.0,
@@ -39,7 +40,9 @@ _LONG_RACE = {
     "par_reward": 2500.0,
 }
 _SHORT_RACE = {"discount": 0.99}
-_CLEARING = {"discount": 0.997, "point_reward": 0.0, "pill_reward": 20.0, "loss_reward": -7000.0}
+_CLEARING = {"discount": 0.98, "point_reward": 0.0, "pill_reward": 60.0, "loss_reward": -3000.0}
+CAREFUL_CLEARING = {"discount": 0.997, "pill_reward": 20.0, "loss_reward": -7000.0}
+"""It dies less, but only in a long run does it learn to get on with the pills."""
 _HURRIED_SCORE = {"discount": 0.996, "loss_reward": -3000.0}
 _PATIENT_SCORE = {"separate_levels": True, "loss_reward": -3000.0}
 
@@ -110,5 +113,5 @@ class DqnSettings(ExplorationSettings):
     """For `softmax`: the temperature at epsilon 1, in units of reward."""
 
     def for_goal(self, setup: Setup) -> "DqnSettings":
-        """With a value for each of GOAL_SETTINGS."""
+        """With a value for each setting that the goal may decide."""
         return self.model_copy(update=goal_defaults(setup) | self.as_dict())
