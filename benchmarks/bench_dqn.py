@@ -15,16 +15,15 @@ OWN_CODE = """
 import paclab
 
 
+{decorator}
 def features(view, action):
     tile = view.neighbour(action)
     return tile in view.pills, view.distance(tile, view.ghosts[0].position)
 
 
+{decorator}
 def reward(before, after):
     return after.score - before.score
-
-
-fast_features, fast_reward = paclab.fast(features), paclab.fast(reward)
 """
 
 
@@ -47,12 +46,15 @@ def training(game):
 def variants(folder):
     yield rate("train dqn on random mazes", 300_000, "--maze", "random")
     yield rate("train dqn, lookahead=4", 50_000, "--set", "lookahead=4")
-    code = Path(folder, "own.py")
-    code.write_text(OWN_CODE)
-    plain = "--features", f"{code}:features", "--reward", f"{code}:reward"
-    fast = "--features", f"{code}:fast_features", "--reward", f"{code}:fast_reward"
-    yield rate("train dqn, a user's plain features and reward", 60_000, *plain, at_least=30_000)
-    yield rate("train dqn, the same compiled", 600_000, *fast)
+    for kind, decorator, decisions in (
+        ("plain", "", 60_000),
+        ("compiled", "@paclab.fast", 600_000),
+    ):
+        code = Path(folder, f"{kind}.py")
+        code.write_text(OWN_CODE.format(decorator=decorator))
+        options = "--features", f"{code}:features", "--reward", f"{code}:reward"
+        name = f"train dqn, a user's {kind} features and reward"
+        yield rate(name, decisions, *options, at_least=30_000)
 
 
 def two_cores():
