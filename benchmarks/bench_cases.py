@@ -67,10 +67,12 @@ def own_figures():
         run = train(learner, game="mspacman", decisions=decisions, **pieces)
         return decisions / run.cpu_seconds
 
-    fast = {"features": paclab.fast(distances), "reward": paclab.fast(survival)}
-    for learner in ("cbr", "evolve"):
+    pieces = {"features": distances, "reward": survival}
+    # `paclab.fast` marks the function itself, so the plain runs come first.
+    plain_rates = {learner: rate(learner, 20_000, **pieces) for learner in ("cbr", "evolve")}
+    fast = {key: paclab.fast(function) for key, function in pieces.items()}
+    for learner, plain in plain_rates.items():
         built_in, own = rate(learner, 400_000), rate(learner, 400_000, **fast)
-        plain = rate(learner, 20_000, features=distances, reward=survival)
         yield Figure(f"Training {learner}, built-in features", built_in, DECISIONS)
         yield Figure("With compiled features and reward", own, DECISIONS, at_least=round(built_in))
         yield Figure("With those in plain Python", plain, DECISIONS, at_least=30_000)
