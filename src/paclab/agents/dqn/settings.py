@@ -29,15 +29,18 @@ _PLAIN = {
     "par_reward": 0.0,
     "loss_reward": -1000.0,
 }
-GOAL_SETTINGS = (*_PLAIN, "learning_rate", "temperature", "epsilon_start", "epsilon_end")
-"""With the rewards go the settings that suit their size, or only the last polish of a network."""
 
 _LONG_RACE = {
     "move_reward": -20.0,
-    "hurry_ticks": 1000,
+    "hurry_ticks": 800,
     "win_reward": 1500.0,
-    "par_ticks": 570,
-    "par_reward": 2500.0,
+    "par_ticks": 580,
+    "par_reward": 1500.0,
+    "exploration": "epsilon-greedy",
+    "epsilon_start": 0.02,
+    "epsilon_end": 0.0,
+    "epsilon_settle": 0.8,
+    "gap_increase": 0.0,
 }
 _SHORT_RACE = {"discount": 0.99}
 _CLEARING = {"discount": 0.98, "point_reward": 0.0, "pill_reward": 60.0, "loss_reward": -3000.0}
@@ -45,6 +48,9 @@ CAREFUL_CLEARING = {"discount": 0.997, "pill_reward": 20.0, "loss_reward": -7000
 """It dies less, but only in a long run does it learn to get on with the pills."""
 _HURRIED_SCORE = {"discount": 0.996, "loss_reward": -3000.0}
 _PATIENT_SCORE = {"separate_levels": True, "loss_reward": -3000.0}
+
+GOAL_SETTINGS = tuple(dict.fromkeys([*_PLAIN, *_LONG_RACE, "learning_rate", "temperature"]))
+"""With the rewards go the settings that suit their size, or only the last polish of a network."""
 
 
 def goal_defaults(setup: Setup) -> dict[str, Any]:
