@@ -151,25 +151,20 @@ MAZE = record(
 )
 
 MSPACMAN_RULES = record(
-    levels="i4",
-    level_limit="i4",
     extra_life_score="i4",
     rest_interval="i4",
     timeout_award="f8",
     reversal_chance="f8",
     is_2012="?",
-    edible_times=("i2", (MAX_LEVELS + 1,)),
     lair_times=("i2", (MAX_LEVELS + 1, MAX_GHOSTS)),
 )
 
 SPEEDRUN_RULES = record(
-    goal="i4",  # points; 0 if the goal is to clear the maze
     pacman_speed="f4",
     ghost_speed="f4",
     scared_speed="f4",
     power_time="i4",
     revival_time="i4",
-    release_interval="i4",
     durations=("i2", (2, QUANTILES)),  # of chase and of scatter, equally likely
     first_steps=("i1", ((MAX_TILES + 1) ** 2,)),  # laid out as `distances`, lair and all
     ahead=("i2", (MAX_TILES, DIRECTIONS, MAX_LOOK_AHEAD + 1)),

@@ -130,7 +130,6 @@ class MsPacmanRules(Rules):
         world["contact_distance"] = CONTACT_DISTANCE
         world["score_scale"], world["most_lives"] = self.extra_life_score, self.lives + 1
         world["levels"], world["level_limit"] = self.levels or LAST_LEVEL, self.level_limit
-        rules["edible_times"] = world["power_times"]
         world["longest_away"] = rules["lair_times"][:, : world["ghost_count"]].max(initial=0)
 
 
