@@ -15,6 +15,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from paclab.jit import cache
@@ -50,7 +51,8 @@ class _DigestCache(NullCache):
     key: str | None = None
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Numba's own cache readies the whole compiler here, which takes a third of a second.
+        rtsys.initialize(target_context)
         stored = self.key and cache.read(self.key)
         return stored and CompileResult._rebuild(target_context, *stored)
 
