@@ -121,7 +121,7 @@ def test_one_game_of_mspacman_has_no_interval_and_no_wins(cli):
         ("random --jobs 0", "jobs must be"),
         ("random --seed -1", "seed must be"),
         ("random --rule lives", "expected KEY=VALUE"),
-        ("random --rule levels=2", "unknown rule 'levels'"),
+        ("random --rule levels=2", "'levels' is a rule of mspacman"),
         ("random --set speed=2", "unknown setting 'speed'"),
         ("dqn --set units=8", "the settings call for"),
     ],
@@ -141,7 +141,7 @@ def test_python_raises_the_same_error():
 
 def test_list_names_what_can_be_used(cli):
     found = json.loads(cli("list", "--json").stdout)
-    assert set(found["games"]["mspacman"]["ghosts"]) == set(TEAMS)
+    assert set(found["games"]["mspacman"]["ghosts"]) == {*TEAMS, "starter", "territory", "territory-noisy", "minimax"}
     assert "nearest-pill" in cli("list").stdout
     for topic in {*found["games"], *found["agents"], *found["learners"]}:
         details = json.loads(cli("list", topic, "--json").stdout)

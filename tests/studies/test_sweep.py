@@ -160,7 +160,7 @@ def test_a_trial_is_the_run_that_train_makes():
 def test_rows_do_not_depend_on_the_jobs():
     one, two = run(GRID, "one", jobs=1), run(GRID, "two", jobs=2)
     assert one.rows == two.rows
-    assert len({row["train_ticks"] for row in one.rows}) > 1
+    assert len({row["mean_score"] for row in one.rows}) > 1
     assert Path("one/curves.csv").read_bytes() == Path("two/curves.csv").read_bytes()
 
 
