@@ -116,7 +116,7 @@ def test_ties_go_to_the_speedruns_first_direction():
 @pytest.mark.parametrize("game", ["speedrun", "mspacman"])
 def test_it_learns_to_beat_a_random_player(game):
     agent = finished(
-        training({"units": 32, "learning_rate": 1e-6}, game=game, episodes=1000)
+        training({"units": 32, "learning_rate": 1e-6}, game=game, episodes=1000, preset="paper")
     ).agent()
     chance = paclab.evaluate("random-turns", game=game).mean_score
     assert paclab.evaluate(agent).mean_score > 1.5 * chance

@@ -141,7 +141,13 @@ def test_python_raises_the_same_error():
 
 def test_list_names_what_can_be_used(cli):
     found = json.loads(cli("list", "--json").stdout)
-    assert set(found["games"]["mspacman"]["ghosts"]) == {*TEAMS, "starter", "territory", "territory-noisy", "minimax"}
+    assert set(found["games"]["mspacman"]["ghosts"]) == {
+        *TEAMS,
+        "starter",
+        "territory",
+        "territory-noisy",
+        "minimax",
+    }
     assert "nearest-pill" in cli("list").stdout
     for topic in {*found["games"], *found["agents"], *found["learners"]}:
         details = json.loads(cli("list", topic, "--json").stdout)
