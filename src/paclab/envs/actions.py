@@ -50,7 +50,7 @@ class Actions:
                 return self._numbers[action]
             if isinstance(action, str):
                 return self._numbers[action.strip().upper()]
-            if not isinstance(action, bool):
+            if not isinstance(action, bool | np.bool_):
                 return self._numbers[operator.index(action)]
         except (KeyError, TypeError):
             pass
