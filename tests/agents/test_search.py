@@ -1,6 +1,5 @@
 """`mcts`, `champion`, `tas`, the shipped agents and the leaderboard."""
 
-import contextlib
 import itertools
 import json
 from pathlib import Path
@@ -84,7 +83,7 @@ def test_a_guide_named_in_an_agent_file_is_never_run(guide):
     paclab.load("champion", settings={"guide": guide}).save("bot.safetensors")
     with pytest.raises(PaclabError, match="not a paclab agent file"):
         paclab.evaluate("bot.safetensors")
-    with contextlib.suppress(PaclabError):
+    with pytest.raises(PaclabError, match="not a paclab agent file"):
         paclab.sweep({"agent": "bot.safetensors"}, progress=False)
     assert not Path("ran").exists()
 
