@@ -40,7 +40,7 @@ from paclab.games.validity import check_states
 from paclab.jit import compiled
 from paclab.threads import run_all
 
-DEFAULT_DECISIONS = 25_000_000
+RACE_DECISIONS, SCORE_DECISIONS = 30_000_000, 25_000_000
 ROUNDS_PER_SLICE = 4
 """Nothing is played beside the last one's learning, so fewer would leave threads idle."""
 GAMES_PER_TASK = 16
@@ -92,7 +92,7 @@ class DqnLearner(Learner):
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:
-        return Budget(decisions=DEFAULT_DECISIONS)
+        return Budget(decisions=RACE_DECISIONS if setup.rules.can_be_won else SCORE_DECISIONS)
 
     def advance(self) -> None:
         if self.tally["decisions"] == 0 and (self.features or self.given_reward):

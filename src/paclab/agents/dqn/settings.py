@@ -31,7 +31,9 @@ _PLAIN = {
 }
 
 _LONG_RACE = {
-    "move_reward": -20.0,
+    # A loss already pays for the rest of the race. With less hurry it would make the bot timid.
+    "move_reward": -40.0,
+    "loss_reward": -300.0,
     "hurry_ticks": 800,
     "win_reward": 1500.0,
     "par_ticks": 580,
