@@ -87,7 +87,7 @@ def file_figures(speedrun, levels, folder):
     yield Figure(name, cost.wall, "s", at_most=5, peak_mb=cost.peak_mb)
     yield Figure(f"{name}: size", gif.stat().st_size / 1e6, "MB", at_most=3)
 
-    cost = command("watch", paths["16 levels"], "--out", gif, "--speed", 3)
+    cost = command("watch", paths["16 levels"], "--out", gif, "--overwrite", "--speed", 3)
     name = "`watch --out --speed 3`, 16 levels"
     yield Figure(name, cost.cpu, "CPU s", peak_mb=cost.peak_mb)
     yield Figure(f"{name}: memory", cost.peak_mb, "MB", at_most=1000)
