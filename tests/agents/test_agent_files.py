@@ -187,3 +187,17 @@ def test_one_changed_bit_is_noticed():
         Path("bot").write_bytes(changed)
         with pytest.raises(PaclabError, match="no longer as it was written"):
             paclab.load("bot")
+
+
+def test_files_of_version_2_play_and_go_on():
+    agent, game = paclab.load(FIXTURES / "dqn-agent-v2.safetensors"), paclab.Game("mspacman")
+    player = agent.player(game.setup, 0, 0)
+    player.act(game)
+    assert player.values == pytest.approx({1: 21.16, 3: 9.49}, abs=0.05)
+
+    training = Training.load(FIXTURES / "dqn-checkpoint-v2.safetensors")
+    np.testing.assert_equal(training.agent().arrays, agent.arrays)
+    assert [setup.ghosts for setup in training.spec.setups] == ["legacy", "territory"]
+    while not training.finished:
+        training.advance()
+    assert training.counts()["decisions"] == 2000

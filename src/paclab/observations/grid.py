@@ -41,16 +41,20 @@ class GridObserver(Observer):
         _write(self._backgrounds, self.worlds, states, observations, self._size)
 
 
-class PaddedGridObserver(GridObserver):
-    """The same image, in the top left corner of one that is filled up with wall."""
+class Padded(Observer):
+    """Goes before an observer of images that takes a `size`, and makes that fit every maze."""
 
     def __init__(self, setup: Setup, size: tuple[int, int] | None = None) -> None:
-        super().__init__(setup, size or common_size([setup]))
+        super().__init__(setup, size or common_size([setup]))  # type: ignore[call-arg]
 
     @classmethod
     def for_all(cls, setups: Sequence[Setup]) -> list[Observer]:
         size = common_size(setups)
         return [cls(setup, size) for setup in setups]
+
+
+class PaddedGridObserver(Padded, GridObserver):
+    """The same image, in the top left corner of one that is filled up with wall."""
 
 
 @inlined

@@ -1,7 +1,6 @@
 """The `pixels` observation: the renderer's bare picture, put together in compiled code."""
 
 import math
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -11,7 +10,8 @@ from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
 from paclab.mazes.maze import MAX_TILES
-from paclab.observations.observer import Observer, common_size
+from paclab.observations.grid import Padded
+from paclab.observations.observer import Observer
 from paclab.view.drawing import art
 from paclab.view.drawing.scene import Look, bits_of
 from paclab.view.renderer import (
@@ -74,16 +74,8 @@ class PixelsObserver(Observer):
         _paint_actors(self._pacman, self._ghosts, figures, observations, *room)
 
 
-class PaddedPixelsObserver(PixelsObserver):
+class PaddedPixelsObserver(Padded, PixelsObserver):
     """The same picture, in the top left corner of one that any maze fits."""
-
-    def __init__(self, setup: Setup, size: tuple[int, int] | None = None) -> None:
-        super().__init__(setup, size or common_size([setup]))
-
-    @classmethod
-    def for_all(cls, setups: Sequence[Setup]) -> list[Observer]:
-        size = common_size(setups)
-        return [cls(setup, size) for setup in setups]
 
 
 class _Pills:
