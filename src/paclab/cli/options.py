@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -104,12 +103,6 @@ def assignments(texts: list[str] | None) -> dict[str, str]:
             raise PaclabError(f"expected KEY=VALUE, such as lives=1, but got {text!r}")
         values[key.strip().lower().replace("-", "_")] = value.strip()
     return values
-
-
-def check_csv(path: Path | None) -> None:
-    """A table may replace an earlier table, but not a file that was named by mistake."""
-    if path and path.is_file() and path.stat().st_size and path.suffix.lower() != ".csv":
-        raise PaclabError(f"{path} exists and is no .csv file: choose another name for --csv")
 
 
 def setup_options(
