@@ -43,8 +43,8 @@ def run_evaluation(
 ) -> Evaluation:
     """Play games 0 to `games` - 1 of a seed. The results do not depend on `jobs`.
 
-    With `record` the games' actions are kept. They always are where plain Python takes part, as
-    that may not play the same game twice.
+    With `record` the games' actions are kept. They always are for a bot or team in plain Python,
+    which may not play the same game twice.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed, jobs = whole_number("seed", seed, 0, MAX_SEED), min(job_count(jobs), games)
