@@ -72,11 +72,11 @@ def _parts(thing: Any) -> list[Any]:
     if isinstance(thing, np.ndarray):
         return [thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()]
     if isinstance(thing, np.dtype):
-        return [str(thing)]
+        return [_text(thing)]
     if isinstance(thing, types.Dispatcher):
         return [thing.dispatcher]
     if isinstance(thing, types.Type):
-        return [str(thing), *classes_in(thing)]
+        return [_text(thing), *classes_in(thing)]
     if isinstance(thing, CodeType):
         return [thing.co_code, thing.co_names, thing.co_consts, thing.co_exceptiontable]
     if isinstance(thing, FunctionType) and _package_of(thing) not in LIBRARIES:
@@ -93,6 +93,12 @@ def _parts(thing: Any) -> list[Any]:
         return sorted(map(repr, thing))
     # Compiled code can take nothing from any other object but what its name stands for.
     return [_package_of(thing), str(getattr(thing, "__name__", ""))]
+
+
+@functools.cache
+def _text(kind: Any) -> str:
+    """Of a type. That of a whole record takes milliseconds."""
+    return str(kind)
 
 
 def _function_parts(function: FunctionType) -> list[Any]:

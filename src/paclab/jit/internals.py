@@ -1,27 +1,29 @@
-"""All that builds on Numba's internals: quicker compiling, and the hooks for paclab's cache."""
+"""Dispatchers that compile the quick way, with paclab's cache. They use Numba's internals."""
 
 import functools
+import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import Linkage, parse_assembly
-from numba.core import sigutils
+from numba.core import sigutils, types
 from numba.core.caching import NullCache
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from paclab.jit import cache
+from paclab.jit import cache, linking
 from paclab.jit.digest import classes_in, digest, is_own
+from paclab.jit.linking import EntryCompiler, Part, PartCompiler
 
-_TOOLS = (sys.version, numba.__version__, np.__version__, Path(__file__).read_bytes())
+_SOURCES = [Path(file).read_bytes() for file in (__file__, linking.__file__)]
+_TOOLS = digest(sys.version, numba.__version__, np.__version__, _SOURCES)
 
 
 class _Cached(CPUDispatcher):
@@ -29,9 +31,15 @@ class _Cached(CPUDispatcher):
         super().__init__(function, targetoptions=options, **more)
         self._cache = _DigestCache()
 
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Compile once for all integers, not again for each width and each constant."""
+        if is_own(self.py_func):
+            args = tuple(map(_widened, args))
+        return super().get_call_template(args, kws)
+
     def compile(self, sig: Any) -> Any:
         arguments = tuple(sigutils.normalize_signature(sig)[0])
-        with global_compiler_lock:
+        with global_compiler_lock, _without_collection():
             if arguments in self.overloads:
                 return self.overloads[arguments].entry_point
             machine = self.targetctx.codegen().magic_tuple(), numba.config.BOUNDSCHECK
@@ -47,6 +55,24 @@ class _Cached(CPUDispatcher):
                 function.__qualname__, self._cache.key = name, outer_key
 
 
+def _widened(kind: Any) -> Any:
+    if isinstance(kind, types.Integer) and kind != types.uint64:
+        return types.int64
+    return types.boolean if isinstance(kind, types.Boolean) else kind
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, and Python would search them for cycles in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class _DigestCache(NullCache):
     key: str | None = None
 
@@ -54,15 +80,23 @@ class _DigestCache(NullCache):
         # Numba's own cache readies the whole compiler here, which takes a third of a second.
         rtsys.initialize(target_context)
         stored = self.key and cache.read(self.key)
-        return stored and CompileResult._rebuild(target_context, *stored)
+        if not stored:
+            return None
+        reduced, modules = stored
+        result = CompileResult._rebuild(target_context, *reduced)
+        return result._replace(library=Part.of(result.codegen, modules)) if modules else result
 
     def save_overload(self, sig: Any, result: Any) -> None:
         if self.key and not result.library.has_dynamic_globals:
-            cache.write(self.key, dumps(result._reduce()))
+            modules = result.library.modules if isinstance(result.library, Part) else None
+            cache.write(self.key, dumps((result._reduce(), modules)))
 
 
 class Entry(_Cached):
-    """A function as Python calls it. Compiled callers get its `_Part` instead."""
+    """A function as Python calls it. Compiled callers get its `_part` instead."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, options, pipeline_class=EntryCompiler)
 
     @functools.cached_property
     def _part(self) -> CPUDispatcher:
@@ -72,33 +106,3 @@ class Entry(_Cached):
     @property
     def _numba_type_(self) -> Any:
         return self._part._numba_type_
-
-
-class PartCompiler(Compiler):
-    def __init__(self, typing_context: Any, target: Any, library: Any, *others: Any) -> None:
-        library = _Part(target.codegen(), "part")
-        library.enable_object_caching()
-        super().__init__(typing_context, target, library, *others)
-
-
-class _Part(JITCodeLibrary):
-    """Code that is only there to be linked into its callers.
-
-    Left to itself, Numba optimises and assembles a function again for every level of callers above
-    it. Doing that once, for the entry, makes compiling several times quicker.
-    """
-
-    _final_module: Any
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        self._shared_module = code = self._final_module  # what callers link
-        for function in code.functions:
-            if not function.is_declaration:
-                function.linkage = "linkonce_odr"
-        # All that is assembled is the slots in which Numba keeps its environments.
-        slots = [str(value) for value in code.global_variables if value.linkage == Linkage.common]
-        self._final_module = parse_assembly("\n".join(slots))
-        self._final_module.triple, self._final_module.data_layout = code.triple, code.data_layout
