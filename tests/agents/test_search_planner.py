@@ -10,6 +10,7 @@ from paclab.games.records import HANDED
 from paclab.games.teams.team import DECIDE, Team, TeamCode
 
 CORRIDOR = "%%%%%%%%%%%%%%%\n%P           .%\n%%%%%%%%%%%%%%%"
+OPEN_ROOMS, DEAD_ENDS = "random:6", "random:20"
 QUICK = {"budget": 200, "depth": 10}
 
 
@@ -48,7 +49,7 @@ def test_without_ghosts_it_clears_no_slower_than_nearest_pill(game, maze):
     assert champion["won"] == (game == "speedrun")
 
 
-@pytest.mark.parametrize("maze", [None, "random:5"])
+@pytest.mark.parametrize("maze", [None, OPEN_ROOMS, DEAD_ENDS])
 def test_it_clears_a_maze_with_ghosts(maze):
     assert paclab.evaluate("champion", maze=maze, rules={"goal": "clear"}, games=3).win_rate == 1
 

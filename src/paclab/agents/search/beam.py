@@ -115,6 +115,7 @@ def deepen(beam: Beam, guide: Guide, world: Record, moves: int, former: int) -> 
         _sift_down(beam.heap, parents, 0, waiting)
         if _admits(beam, world, parents[parent].state, slots, moves):
             _extend(beam, guide, world, parent, NONE)
+    search.weight *= search.heuristic.discount
     if search.heuristic.guide:
         search.weight *= guide.rewards.discount
     return search.count > 0 and search.end != WIN

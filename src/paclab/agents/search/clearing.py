@@ -5,8 +5,11 @@ rule's own direction is among those tried and wins a tie, so each move brings th
 sight at least a move nearer: this is one step of policy iteration.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
+from paclab.agents.brain import policy
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE, nearest_pill, towards
 from paclab.games.records import STATE, record
@@ -16,15 +19,19 @@ from paclab.jit.pointers import stack_record
 _new_future = stack_record(record(states=(STATE, (1,))))
 
 
+class ClearingBrain(NamedTuple):
+    """It needs no tables, and remembers nothing."""
+
+
 @inlined
 def to_nearest_pill(world: Record, state: Record) -> int:
     node = state.pacman.node
     return towards(world, node, world.exits[node], nearest_pill(world, state, node))
 
 
-@compiled
-def quickest_way(world: Record, state: Record, dice: Record) -> int:
-    futures, exits = _new_future().states, world.exits[state.pacman.node]
+@policy(ClearingBrain)
+def _quickest_way(brain: ClearingBrain, world: Record, state: Record, mind: Record) -> int:
+    futures, exits, dice = _new_future().states, world.exits[state.pacman.node], mind.dice
     best = usual = to_nearest_pill(world, state)
     least = _cost(world, state, usual, futures, dice)
     for n in range(SIZE[exits]):

@@ -4,11 +4,12 @@ from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
-from paclab.games.board import MEMBER, SIZE, distance, has_pill, nearest_pill
+from paclab.games.board import distance, has_pill, nearest_pill
 from paclab.games.facts import ticks_left
-from paclab.games.records import NO_TILE, record
+from paclab.games.records import NO_TILE, WALL, record
 from paclab.games.teams.corridors import corridor_maps_at, find_ways, new_ways, territory
 from paclab.jit import Record, compiled, inlined
+from paclab.mazes.directions import DIRECTIONS
 from paclab.mazes.maze import TILE
 
 
@@ -20,6 +21,8 @@ class Heuristic:
     """Of the guide's rewards and values. At 0 its network is not run."""
     haste: float = 0.0
     """Further weight on points in hand, as a guide sees little use in being early."""
+    discount: float = 1.0
+    """For each move, beside the guide's own. Without one, a plan may put off its work for ever."""
     pill: float = 0.0
     power_pill: float = 0.0
     pill_group: float = 0.0
@@ -65,7 +68,7 @@ def bonus(heuristic: Record, world: Record, before: Record, state: Record) -> fl
         total += heuristic.pill
         if heuristic.pill_group:
             # A lone pill was a group, and one from the middle of a row leaves two.
-            total += heuristic.pill_group * (1 - _pills_beside(world, state))
+            total += heuristic.pill_group * (1 - _groups_beside(world, state))
     if heuristic.cramped:
         ways = new_ways()
         find_ways(world, state, ways)
@@ -86,12 +89,23 @@ def outlook(heuristic: Record, world: Record, state: Record) -> float:
 
 
 @inlined
-def _pills_beside(world: Record, state: Record) -> int:
-    her, count = state.pacman.node, 0
-    for n in range(SIZE[world.exits[her]]):
-        way = MEMBER[world.exits[her], n]
-        node = world.links[her, way]
-        while world.tile[node] == NO_TILE:
-            node = world.links[node, way]
-        count += has_pill(world, state, node) and not world.power_site[node]
-    return count
+def _groups_beside(world: Record, state: Record) -> int:
+    """The pills next to her tile, where two that a corner's pill joins count as one."""
+    her, pills, joined = state.pacman.node, 0, 0
+    for way in range(DIRECTIONS):
+        beside, turn = _next_pill(world, state, her, way), (way + 1) % DIRECTIONS
+        if beside != WALL:
+            pills += 1
+            has_corner = _next_pill(world, state, beside, turn) != WALL
+            joined += has_corner and _next_pill(world, state, her, turn) != WALL
+    return max(pills - joined, min(pills, 1))
+
+
+@inlined
+def _next_pill(world: Record, state: Record, node: int, way: int) -> int:
+    """The node of the next tile that way if it has an ordinary pill, or else WALL."""
+    node = world.links[node, way]
+    while node != WALL and world.tile[node] == NO_TILE:
+        node = world.links[node, way]
+    has_one = node != WALL and has_pill(world, state, node) and not world.power_site[node]
+    return node if has_one else WALL

@@ -16,11 +16,11 @@ from paclab.agents.exploration import greedy
 from paclab.agents.search import tactics as known
 from paclab.agents.search.averaging import ghosts_are_at_stake, mean_chain_value, mean_values
 from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
-from paclab.agents.search.clearing import quickest_way, to_nearest_pill
+from paclab.agents.search.clearing import ClearingBrain, to_nearest_pill
 from paclab.agents.search.guide import Guide, guide_for, must_clear
 from paclab.agents.search.heuristic import spare_tiles
-from paclab.agents.search.models import BELIEF, likeliest_team
-from paclab.agents.search.safety import sampled_risk, worst_risk
+from paclab.agents.search.models import BELIEF, LIKELIEST_TEAM, likeliest_team
+from paclab.agents.search.safety import WORST_RISK, sampled_risk, worst_risk
 from paclab.agents.search.settings import ChampionSettings
 from paclab.agents.search.tactics import TACTICS, Tactics
 from paclab.games import engine
@@ -44,6 +44,9 @@ ROOM = 12
 PLANNER = record(
     tactics=(TACTICS, (PILLS_ONLY + 1,)),
     kinds=("i1", (MAX_TEAMS,)),  # by team
+    # For a team whose code she does not have. Otherwise these are 0, and never compiled.
+    likeliest_team="i8",
+    worst_risk="i8",
     worst_case=EVALUATION,
     belief=BELIEF,
     present=(STATE, (1,)),  # with the likeliest team in the ghosts' place
@@ -54,6 +57,7 @@ PLANNER = record(
     idle_moves="i4",  # since the score changed
     impatient_level="i4",  # on which her patience ran out
 )
+_call_likeliest_team, _call_worst_risk = LIKELIEST_TEAM.call, WORST_RISK.call
 
 
 class PlannerBrain(NamedTuple):
@@ -70,12 +74,16 @@ class MazePlanner(CompiledAgent):
     kind = "champion"
     settings_class = ChampionSettings
 
-    def brain(self, setup: Setup) -> PlannerBrain:
+    def brain(self, setup: Setup) -> PlannerBrain | ClearingBrain:
+        if not setup.worlds["ghost_count"].item():
+            return ClearingBrain()
         planners, maps = np.zeros(1, PLANNER), map_corridors(setup.worlds[0])
         planner, kinds = planners[0], _kinds_of_teams(setup)
         planner["kinds"] = [kinds.get(team, HUNTERS) for team in range(MAX_TEAMS)]
         if setup.team.outside:
             planner["belief"]["hunters"] = setup.team_number(HUNTING_TEAM)
+            planner["likeliest_team"] = LIKELIEST_TEAM.address(likeliest_team)
+            planner["worst_risk"] = WORST_RISK.address(worst_risk)
         worst_case = planner["worst_case"]
         worst_case["maps"], worst_case["power_pill_in_reach"] = maps.ctypes.data, 1
         worst_case["area"] = ROOM**-0.5
@@ -125,8 +133,6 @@ def _kinds_of_teams(setup: Setup) -> dict[int, int]:
 
 @policy(PlannerBrain)
 def _choose(brain: PlannerBrain, world: Record, state: Record, mind: Record) -> int:
-    if world.ghost_count == 0:
-        return quickest_way(world, state, mind.dice)
     planner = brain.planners[0]
     kind = _take_stock(planner, world, state, mind)
     guide, present = brain.guides[kind], planner.present[0]
@@ -158,8 +164,8 @@ def _take_stock(planner: Record, world: Record, state: Record, mind: Record) -> 
     planner.idle_moves = planner.idle_moves + 1 if state.score == planner.score else 1
     planner.score = state.score
     team = world.team
-    if world.stand_in != team:
-        team = likeliest_team(planner.belief, world, state, mind)
+    if planner.likeliest_team:
+        team = _call_likeliest_team(planner.likeliest_team, planner.belief, world, state, mind)
     engine.imagine(planner.present, 0, state, mind.dice)
     planner.present[0].team.model, planner.present[0].calm = team, True
 
@@ -246,6 +252,10 @@ def _risk(
 ) -> float:
     present, steps = planner.present[0], tactics.worst_case_steps
     risk = sampled_risk(world, present, action, tactics.futures, tactics.horizon, bits)
-    if steps and world.stand_in != world.team:
-        return (risk + worst_risk(planner.worst_case, world, present, action, steps, dice)) / 2
+    if steps and planner.worst_risk:
+        evaluation = planner.worst_case
+        worst = _call_worst_risk(
+            planner.worst_risk, evaluation, world, present, action, steps, dice
+        )
+        return (risk + worst) / 2
     return risk

@@ -6,10 +6,11 @@ explain nearly every turn. `territory` need not, so it is what remains when none
 
 import math
 
+from paclab.agents.brain import MIND
 from paclab.games import engine
-from paclab.games.records import MAX_TEAMS, STATE, record
+from paclab.games.records import MAX_TEAMS, STATE, WORLD, record
 from paclab.jit import Record, compiled, inlined
-from paclab.jit.pointers import stack_record
+from paclab.jit.pointers import Signature, stack_record
 from paclab.mazes.directions import NONE
 from paclab.mazes.maze import MAX_GHOSTS
 
@@ -31,6 +32,7 @@ BELIEF = record(
     log_odds=("f8", (MAX_TEAMS,)),  # by team, against the likeliest
     last=(STATE, (1,)),
 )
+LIKELIEST_TEAM = Signature(int, BELIEF, WORLD, STATE, MIND)
 
 _new_replays = stack_record(record(states=(STATE, (1,)), matches=("i8", (MAX_TEAMS, MAX_GHOSTS))))
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from paclab.games import engine
 from paclab.games.board import MEMBER, REVERSE, onward_exits
-from paclab.games.records import DICE, STATE, record
-from paclab.games.teams.minimax_tree import DEAD, PLAYER, deepen, new_tree, set_root
+from paclab.games.records import DICE, STATE, WORLD, record
+from paclab.games.teams.minimax_tree import DEAD, EVALUATION, PLAYER, deepen, new_tree, set_root
 from paclab.jit import Record, compiled, inlined
-from paclab.jit.pointers import stack_record
+from paclab.jit.pointers import Signature, stack_record
 
 MAX_HORIZON = 100
 CRAMPED_RISK = 0.1
@@ -15,6 +15,7 @@ CRAMPED_RISK = 0.1
 TRIES_PER_MOVE = 12
 """A search that needs more tries than this for each move of the horizon has found no way out."""
 
+WORST_RISK = Signature(float, EVALUATION, WORLD, STATE, int, int, DICE)
 
 _new_line = stack_record(
     record(

@@ -50,17 +50,19 @@ SCORING = Tactics(Heuristic(), budget=1500, depth=30, commitment=8, chain_future
 CLEARING = Tactics(
     Heuristic(
         guide=0,
+        discount=0.995,
         pill=20,
         power_pill=90,
         pill_group=30,
-        pill_distance=4,
-        cramped=20,
+        pill_distance=0.5,  # so little that finishing a group pays, however far the next one is
+        cramped=5,
         room=12,
         level=10_000,
+        place_share=0.02,
     ),
-    budget=4000,
-    depth=40,
-    commitment=4,
+    budget=8000,
+    depth=70,
+    commitment=8,
     futures=12,
     horizon=28,
 )
