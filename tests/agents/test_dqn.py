@@ -101,10 +101,10 @@ def test_seconds_of_training_go_far_beyond_the_baselines(game, settings, score):
     assert paclab.evaluate(agent, game=game, games=10).mean_score > score
 
 
-@pytest.mark.parametrize("lookahead", [0, 2])
-def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(lookahead):
+@pytest.mark.parametrize("varied", [{"optimiser": "adam"}, {"optimiser": "soap"}, {"lookahead": 2}])
+def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(varied):
     mixture = Mixture.of(maze=["default", CORRIDOR], ghosts="personalities,plain")
-    settings = {"lookahead": lookahead, "units": 16, "parallel_games": 64}
+    settings = {**varied, "units": 16, "parallel_games": 64}
     one, three = (trained(20_001, settings, jobs=jobs, mixture=mixture) for jobs in (1, 3))
     assert all(np.array_equal(one.arrays[name], three.arrays[name]) for name in one.arrays)
 

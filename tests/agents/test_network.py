@@ -25,6 +25,7 @@ from paclab.agents.nn.network import (
     new_network,
     randomise,
 )
+from paclab.agents.nn.soap import Soap
 
 ACTIVATIONS = pytest.mark.parametrize("activation", ["relu", "sigmoid"])
 
@@ -137,13 +138,46 @@ def test_a_pair_gives_exactly_the_outputs_of_its_two_samples():
     assert forward_pair(network, one, other) == (forward(network, one), forward(network, other))
 
 
+def soap_change(gradients):
+    """Of a hidden layer, as [input or bias, unit], after a step with each gradient."""
+    network = new_network(gradients[0].shape[0] - 1, 1, gradients[0].shape[1])
+    adam = new_adam(network.weights)
+    soap, slopes = Soap(network, adam), layer_views(network._replace(weights=adam.gradient))
+    for gradient in gradients:
+        slopes["hidden0.weight"][:], slopes["hidden0.bias"][:] = gradient[:-1].T, gradient[-1]
+        soap.step(1.0)
+    weights = export_weights(network)
+    return np.vstack([weights["hidden0.weight"].T, weights["hidden0.bias"]])
+
+
+def test_soaps_first_step_is_the_gradient_with_all_its_singular_values_made_one():
+    gradient = 1e-4 * np.random.default_rng(0).normal(size=(5, 5))
+    left, _, right = np.linalg.svd(gradient)
+    assert soap_change([gradient]) == pytest.approx(-left @ right, abs=0.02)
+
+
+def test_soap_learns_the_same_whatever_the_axes_of_inputs_and_units():
+    generator = np.random.default_rng(0)
+    gradients = 1e-4 * generator.normal(size=(90, 5, 5))
+    left, right = np.linalg.qr(generator.normal(size=(2, 5, 5))).Q
+    turned = soap_change(left @ gradients @ right)
+    assert turned == pytest.approx(left @ soap_change(gradients) @ right, abs=0.02)
+
+
+def test_soap_leaves_alone_the_weights_of_an_input_that_is_never_used():
+    gradients = np.random.default_rng(0).normal(size=(50, 5, 5))
+    gradients[:, 2] = 0
+    moved = np.abs(soap_change(gradients)).max(axis=1) > 1e-12
+    assert moved.tolist() == [True, True, False, True, True]
+
+
 def test_adam_agrees_with_the_textbook():
     generator = np.random.default_rng(0)
     weights, expected, first, second = np.zeros(5, np.float32), np.zeros(5), 0, 0
     adam = new_adam(weights)
     for step in range(1, 20):
         adam.gradient[:] = gradient = generator.normal(size=5)
-        adam_step(adam, weights, 0.1)
+        adam_step(adam, weights, 0.1, 0.999)
         first, second = 0.9 * first + 0.1 * gradient, 0.999 * second + 0.001 * gradient**2
         expected -= 0.1 * first / (1 - 0.9**step) / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
     assert weights == pytest.approx(expected, abs=1e-4)

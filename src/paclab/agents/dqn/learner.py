@@ -14,7 +14,7 @@ import numpy as np
 
 from paclab.agents.agent import Agent
 from paclab.agents.budget import Budget
-from paclab.agents.dqn.learning import Returns, draw_samples, learn
+from paclab.agents.dqn.learning import Optimiser, Returns, draw_samples
 from paclab.agents.dqn.playing import Actor, Batch, Round, new_batch, play
 from paclab.agents.dqn.rewards import Rewards
 from paclab.agents.dqn.scales import Scales
@@ -22,7 +22,6 @@ from paclab.agents.dqn.settings import GOAL_SETTINGS, DqnSettings, goal_defaults
 from paclab.agents.dqn.values import blank_network, built_in_count, new_brain, own_count
 from paclab.agents.exploration import epsilon_at
 from paclab.agents.learner import Learner, count_episode, progress
-from paclab.agents.nn.adam import new_adam
 from paclab.agents.nn.network import (
     check_finite,
     export_weights,
@@ -76,7 +75,7 @@ class DqnLearner(Learner):
         initialise(self.network, seed, start)
         if start is None:
             layer_views(self.network)["output.weight"] *= FIRST_OUTPUT
-        self.adam = new_adam(self.network.weights)
+        self.optimiser = Optimiser(self.network, settings)
         self.playing = blank_network(settings, self.features)
         self.actors = list(self._new_actors())
 
@@ -119,9 +118,7 @@ class DqnLearner(Learner):
         return super().memory() | {
             "states": self.states,
             "weights": self.network.weights,
-            "first_moment": self.adam.first_moment,
-            "second_moment": self.adam.second_moment,
-            "steps": self.adam.steps,
+            **self.optimiser.memory(),
             **self.scales.arrays(),
         }
 
@@ -212,9 +209,7 @@ class DqnLearner(Learner):
 
     def _learn(self, batch: Batch, moves: int, returns: Returns, learning_rate: float) -> None:
         order = batch.order[: draw_samples(batch, moves, returns, self.tallies)]
-        inputs, targets = batch.inputs.reshape(batch.targets.size, -1), batch.targets.ravel()
-        size = self.settings.batch_size
-        learn(self.network, self.adam, inputs, targets, order, size, learning_rate)
+        self.optimiser.learn(batch, order, learning_rate)
 
 
 @compiled

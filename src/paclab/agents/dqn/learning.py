@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from paclab.agents.dqn.playing import OVERRULED, TAKEN, Batch
+from paclab.agents.dqn.settings import DqnSettings
 from paclab.agents.dqn.values import VALUE_UNIT
-from paclab.agents.nn.adam import Adam, adam_step
+from paclab.agents.nn.adam import SECOND_DECAY, Adam, adam_step, new_adam
 from paclab.agents.nn.network import Network, backward, forward
+from paclab.agents.nn.soap import Soap
 from paclab.games.dice import below
-from paclab.jit import compiled
+from paclab.jit import compiled, inlined
 
 WARM_UP_STEPS = 100
 """Adam's first steps move every weight at the full rate, which would wreck a trained network."""
@@ -57,8 +59,33 @@ def draw_samples(batch: Batch, moves: int, returns: Returns, tallies: np.ndarray
     return count
 
 
+class Optimiser:
+    """One pass over a batch's samples, on the squared error."""
+
+    def __init__(self, network: Network, settings: DqnSettings) -> None:
+        self.network, self.batch_size = network, settings.batch_size
+        self.adam = new_adam(network.weights)
+        self.soap = Soap(network, self.adam) if settings.optimiser == "soap" else None
+
+    def memory(self) -> dict[str, np.ndarray]:
+        moments = {
+            name: getattr(self.adam, name) for name in ("first_moment", "second_moment", "steps")
+        }
+        return moments | (self.soap.memory() if self.soap else {})
+
+    def learn(self, batch: Batch, order: np.ndarray, learning_rate: float) -> None:
+        network, adam, size = self.network, self.adam, self.batch_size
+        inputs, targets = batch.inputs.reshape(batch.targets.size, -1), batch.targets.ravel()
+        if self.soap is None:
+            _learn_with_adam(network, adam, inputs, targets, order, size, learning_rate)
+            return
+        for first in range(0, len(order), size):
+            _add_gradient(network, adam, inputs, targets, order[first : first + size], size)
+            self.soap.step(_warmth(adam) * learning_rate)
+
+
 @compiled
-def learn(
+def _learn_with_adam(
     network: Network,
     adam: Adam,
     inputs: np.ndarray,
@@ -67,10 +94,25 @@ def learn(
     batch_size: int,
     learning_rate: float,
 ) -> None:
-    """One pass over the samples in `order`, on the squared error."""
     for first in range(0, len(order), batch_size):
-        for sample in order[first : first + batch_size]:
-            error = forward(network, inputs[sample]) - targets[sample] / VALUE_UNIT
-            backward(network, error / batch_size, adam.gradient)
-        warmth = min((adam.steps[0] + 1) / WARM_UP_STEPS, 1.0)
-        adam_step(adam, network.weights, warmth * learning_rate)
+        _add_gradient(network, adam, inputs, targets, order[first : first + batch_size], batch_size)
+        adam_step(adam, network.weights, _warmth(adam) * learning_rate, SECOND_DECAY)
+
+
+@compiled
+def _add_gradient(
+    network: Network,
+    adam: Adam,
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    samples: np.ndarray,
+    batch_size: int,
+) -> None:
+    for sample in samples:
+        error = forward(network, inputs[sample]) - targets[sample] / VALUE_UNIT
+        backward(network, error / batch_size, adam.gradient)
+
+
+@inlined
+def _warmth(adam: Adam) -> float:
+    return min((adam.steps[0] + 1) / WARM_UP_STEPS, 1.0)

@@ -1,6 +1,6 @@
 """The settings of `dqn`, and the defaults that suit each goal."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -71,8 +71,10 @@ class DqnSettings(ExplorationSettings):
     """Hidden layers."""
     units: Units = 128
     """ReLU units in each hidden layer. Multiples of 64 make the best use of the time."""
+    optimiser: Literal["adam", "soap"] = "adam"
+    """`soap` ends stronger in a long run. Its steps are dear, so it wants batches of thousands."""
     learning_rate: float = Field(0.001, gt=0, le=1e6)
-    """Adam's step size at the start. It falls in a straight line to zero."""
+    """The optimiser's step size at the start. It falls in a straight line to zero."""
     trace_decay: Share = 0.9
     """Lambda: 0 trusts the next state's value, 1 the rewards that really followed."""
     gap_increase: float = Field(0.5, ge=0, lt=1)
@@ -84,7 +86,7 @@ class DqnSettings(ExplorationSettings):
     rollout: int = Field(32, ge=1, le=128)
     """Moves that each game makes between two rounds of learning."""
     batch_size: int = Field(256, ge=1, le=65536)
-    """Moves in one step of Adam."""
+    """Moves in one step of the optimiser."""
     patience: int = Field(100, ge=0, le=MAX_TICKS)
     """Moves without a meal after which it is urged towards the nearest pill. 0: it never is."""
 

@@ -26,12 +26,12 @@ def new_adam(weights: np.ndarray) -> Adam:
 
 
 @vectorised
-def adam_step(adam: Adam, weights: np.ndarray, learning_rate: float) -> None:
+def adam_step(adam: Adam, weights: np.ndarray, learning_rate: float, second_decay: float) -> None:
     """Move the weights against the gathered gradient, and clear it."""
     adam.steps[0] += 1
     steps = float(adam.steps[0])
-    size = np.float32(learning_rate * math.sqrt(1 - SECOND_DECAY**steps) / (1 - FIRST_DECAY**steps))
-    first_share, second_share = np.float32(1 - FIRST_DECAY), np.float32(1 - SECOND_DECAY)
+    size = np.float32(learning_rate * math.sqrt(1 - second_decay**steps) / (1 - FIRST_DECAY**steps))
+    first_share, second_share = np.float32(1 - FIRST_DECAY), np.float32(1 - second_decay)
     for n in range(len(weights)):
         gradient, first, second = adam.gradient[n], adam.first_moment[n], adam.second_moment[n]
         first += first_share * (gradient + np.float32(TINY) - first)
