@@ -40,7 +40,7 @@ COLUMN_X = np.array([*range(10, 83, CELL_WIDTH), MIDDLE_X, *range(94, 167, CELL_
 """Column 0 lies beyond the left edge, so it appears at the right."""
 ROW_Y = TOP_Y + CELL_HEIGHT * np.arange(ROWS)
 MIDDLE_COLUMN = COLUMNS // 2
-PILL_ROWS, PILL_COLUMNS = (1, 12), (1, COLUMNS - 2)
+PILL_ROWS, PILL_COLUMNS = np.array([1, 12]), np.array([1, COLUMNS - 2])
 
 START_Y, DOOR_Y = 98, 50
 LAIR_LEFT, LAIR_RIGHT, LAIR_TOP, LAIR_BOTTOM = 82, 94, 66, 80

@@ -6,7 +6,7 @@ import numpy as np
 
 from paclab.games.records import RAM_BYTES, record
 from paclab.jit import Record, compiled, inlined
-from paclab.jit.pointers import record_at
+from paclab.jit.pointers import record_at, stack_record
 
 ORANGE, CYAN, PINK, RED, PLAYER, FRUIT = range(6)
 GHOSTS = 4
@@ -84,13 +84,14 @@ _DECIMAL = np.array([10 * (byte >> 4) + (byte & 0xF) for byte in range(256)], np
 _BIT_COUNTS = np.bitwise_count(np.arange(256)).astype(np.int8)
 _DIGITS = np.array([number // 10 << 4 | number % 10 for number in range(100)], np.uint8)
 _ram_at, _bytes_at = record_at(RAM), record_at(record(bytes=("u1", (RAM_BYTES,))))
+new_memory = stack_record(record(ram=RAM))
 ADDRESSES = {name: address for name, (address, _, _) in _FIELDS.items()}
 _GHOSTS_ADDRESS = ADDRESSES["ghosts"]
 
 
 @inlined
 def signed(number: Any) -> int:
-    """As 64 bits. Arithmetic on two bytes would be unsigned, and each type is compiled anew."""
+    """As 64 bits. Arithmetic on two bytes would be unsigned."""
     return int(np.int64(number))
 
 
@@ -122,6 +123,17 @@ def x_of(ram: Record, actor: int) -> int:
 @inlined
 def y_of(ram: Record, actor: int) -> int:
     return signed(ram.y[actor])
+
+
+@inlined
+def is_ending(ram: Record) -> bool:
+    """Whether the level or the life is."""
+    return CLEARED <= ram.pause <= DYING_END
+
+
+@inlined
+def is_dying(ram: Record) -> bool:
+    return DYING <= ram.pause <= DYING_END
 
 
 @inlined

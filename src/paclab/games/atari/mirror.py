@@ -15,8 +15,6 @@ from paclab.games.atari.mazes import TILE_WORDS, tables_at
 from paclab.games.atari.memory import (
     CHAIN_SHIFT,
     CLEARED,
-    DYING,
-    DYING_END,
     EDIBLE,
     ENTERING,
     EYES,
@@ -33,6 +31,8 @@ from paclab.games.atari.memory import (
     SPARE_LIVES,
     WANDERING,
     fruit_kind,
+    is_dying,
+    is_ending,
     power_pills_left,
     score_of,
 )
@@ -54,7 +54,7 @@ def mirror(world: Record, state: Record, before: Record, ram: Record) -> None:
     state.tick += 1
     state.level += is_new_level
     state.level_tick = 0 if is_new_level else state.level_tick + 1
-    state.deaths += _is_dying(ram) and not _is_dying(before)
+    state.deaths += is_dying(ram) and not is_dying(before)
     if ram.eaten > before.eaten:
         power_pills = power_pills_left(before) - power_pills_left(ram)
         state.power_pills_eaten += power_pills
@@ -68,7 +68,7 @@ def mirror(world: Record, state: Record, before: Record, ram: Record) -> None:
     is_placed = ram.pause < CLEARED <= before.pause != NO_PAUSE
     has_come = state.pacman.node != node and world.tile[state.pacman.node] != NO_TILE
     is_stopped = state.pacman.heading == NONE
-    state.arrived = (is_placed or has_come or is_stopped) and not CLEARED <= ram.pause <= DYING_END
+    state.arrived = (is_placed or has_come or is_stopped) and not is_ending(ram)
     if is_over(ram):
         end_game(state, DIED)
     elif state.tick >= world.tick_limit:
@@ -81,7 +81,7 @@ def describe(world: Record, state: Record, ram: Record, has_eaten: bool) -> None
     tables, heading, former = tables_at(world.tables), ram.player & HEADING, state.pacman.node
     nodes = tables.nodes[ram.maze]
     state.maze, state.score = ram.maze, score_of(ram)
-    state.lives = (ram.status & SPARE_LIVES) + (not _is_dying(ram))
+    state.lives = (ram.status & SPARE_LIVES) + (not is_dying(ram))
     state.extra_life_given = state.score & 1
     state.multiplier = 1 << (ram.power >> CHAIN_SHIFT)
     x, y = mazes.PLAYER_X[heading, ram.x[PLAYER]], mazes.PLAYER_Y[heading, ram.y[PLAYER]]
@@ -144,11 +144,6 @@ def _describe_ghost(world: Record, ghost: Record, ram: Record, number: int) -> N
 @inlined
 def _ticks(tables: Record, frames: int) -> int:
     return int(np.uint32(frames + tables.frame_skip - 1) // np.uint32(tables.frame_skip))
-
-
-@inlined
-def _is_dying(ram: Record) -> bool:
-    return DYING <= ram.pause <= DYING_END
 
 
 @inlined

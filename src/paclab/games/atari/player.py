@@ -57,6 +57,7 @@ POSITIONS = (
     (DOWN, LEFT),
 )
 """The joystick's, in the order of the actions of ALE/MsPacman-v5."""
+CENTRED = POSITIONS.index(())
 STICK = np.array([POSITIONS.index((way,)) for way in range(DIRECTIONS)], np.int8)
 """[direction]: the joystick's position."""
 
@@ -99,7 +100,7 @@ _PILL_REACH = np.array(
     np.int8,
 )
 """[right, going down, part of the blink]: the least and the most that she may be below it."""
-_PILL_Y = ROW_Y[list(PILL_ROWS)]
+_PILL_Y = ROW_Y[PILL_ROWS]
 
 
 @inlined

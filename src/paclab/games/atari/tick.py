@@ -3,20 +3,17 @@
 from paclab.games.atari.frame import run_frames, switch_on
 from paclab.games.atari.ghosts import TURN_BACK
 from paclab.games.atari.mazes import LOOK_ACROSS, TO_TILE, tables_at
-from paclab.games.atari.memory import HEADING, PLAYER, RAM, VERTICAL_IF_CLEAR, ram_of, signed
+from paclab.games.atari.memory import HEADING, PLAYER, VERTICAL_IF_CLEAR, new_memory, ram_of
 from paclab.games.atari.mirror import describe, mirror
 from paclab.games.atari.player import STICK
 from paclab.games.dice import uniform
-from paclab.games.records import NO_TILE, record
+from paclab.games.records import NO_TILE
 from paclab.jit import Record, compiled, inlined
-from paclab.jit.pointers import stack_record
 from paclab.mazes.directions import DIRECTIONS
 
 FIRST_POSITION = DIRECTIONS
 """The actions from here on are the joystick's positions. Those below are steered."""
 _ROOM_TO_TURN = LOOK_ACROSS - 2
-
-_new_memory = stack_record(record(ram=RAM))
 
 
 @compiled
@@ -33,11 +30,11 @@ def list_options(world: Record, state: Record) -> int:
 
 @compiled
 def tick(world: Record, state: Record, action: int) -> None:
-    tables, ram, before = tables_at(world.tables), ram_of(state), _new_memory()
+    tables, ram, before = tables_at(world.tables), ram_of(state), new_memory()
     before.ram = ram
-    joystick, frames = joystick_for(world, state, action), signed(tables.frame_skip)
+    joystick, frames = joystick_for(world, state, action), tables.frame_skip
     while frames and joystick != state.joystick and _sticks(state, tables.sticky_chance):
-        run_frames(ram, signed(state.joystick), signed(1))
+        run_frames(ram, state.joystick, 1)
         frames -= 1
     if frames:
         state.joystick = joystick
@@ -63,5 +60,5 @@ def joystick_for(world: Record, state: Record, action: int) -> int:
         address, bit = tables.pill_addresses[ram.maze, tile], tables.pill_bits[ram.maze, tile]
         is_early = heading & VERTICAL_IF_CLEAR and TO_TILE[heading, ram.x[PLAYER]] > _ROOM_TO_TURN
         if is_early or state.ram[address] & bit:
-            return signed(STICK[heading])
-    return signed(STICK[action])
+            return STICK[heading]
+    return STICK[action]

@@ -9,10 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paclab.agents.search.cartridge import moves, tour, variety
-from paclab.agents.search.cartridge.prospects import (
-    next_fruit_loss,
-    prospects,
-)
+from paclab.agents.search.cartridge.prospects import next_fruit_loss, prospects
 from paclab.agents.search.cartridge.weights import FRAME_POINTS, stage_of, weights_by_stage
 from paclab.games.atari import grid
 from paclab.games.atari.mazes import tables_at
@@ -20,6 +17,8 @@ from paclab.games.atari.memory import (
     HEADING,
     RAM,
     VERTICAL_IF_CLEAR,
+    is_dying,
+    is_ending,
     score_of,
 )
 from paclab.games.board import MEMBER, SIZE
@@ -164,13 +163,13 @@ def _play(
     child.ram = node.ram
     ram, most_ticks = child.ram, min(moves.LONGEST_MOVE, ticks_left - tick)
     child.ticks = moves.play_move(ram, direction, frame_skip, most_ticks)
-    if moves.is_dead(ram):
+    if is_dying(ram):
         return
     child.parent, child.direction, child.penalty = step, direction, penalty
     tick += child.ticks
     value = score_of(ram) - penalty - FRAME_POINTS * tick * frame_skip
-    if tick == ticks_left or moves.is_ending(ram):
-        child.value = value - (next_fruit_loss(ram) if moves.is_ending(ram) else 0)
+    if tick == ticks_left or is_ending(ram):
+        child.value = value - (next_fruit_loss(ram) if is_ending(ram) else 0)
         line = beam.lines[0]
         if not line.is_whole or child.value > line.value:
             _note(line, child, tick)

@@ -10,9 +10,6 @@ from paclab.games.atari import grid, mazes
 from paclab.games.atari.frame import run_frames
 from paclab.games.atari.ghosts import TURN_BACK, is_eyes
 from paclab.games.atari.memory import (
-    CLEARED,
-    DYING,
-    DYING_END,
     EDIBLE,
     FRUIT,
     GHOSTS,
@@ -20,17 +17,17 @@ from paclab.games.atari.memory import (
     NO_PAUSE,
     OPENING_END,
     PLAYER,
-    RAM,
     READY_END,
     SWALLOWING_END,
     VERTICAL_IF_CLEAR,
+    is_dying,
+    is_ending,
+    new_memory,
     signed,
 )
 from paclab.games.atari.player import STICK, pixels_apart
 from paclab.games.board import holds
-from paclab.games.records import record
 from paclab.jit import Record, compiled, inlined
-from paclab.jit.pointers import stack_record
 from paclab.mazes.directions import DIRECTIONS, DX, DY
 from paclab.mazes.maze import TILE
 
@@ -47,8 +44,6 @@ _COLUMN_AHEAD = mazes.points_ahead(mazes.EXACT_X, DX, grid.WIDTH) // TILE
 _ROW_AHEAD = np.clip(mazes.points_ahead(mazes.EXACT_Y, DY, grid.WIDTH) // TILE, 1, grid.ROWS) - 1
 _SIDEWAYS = np.array([1 << (way ^ 1) | 1 << (way ^ 3) for way in range(DIRECTIONS)])
 _DX, _DY = np.array(DX), np.array(DY)
-
-_new_memory = stack_record(record(ram=RAM))
 
 
 @inlined
@@ -79,17 +74,6 @@ def is_stopped(ram: Record) -> bool:
 
 
 @inlined
-def is_ending(ram: Record) -> bool:
-    """Whether the level or the life is."""
-    return CLEARED <= ram.pause <= DYING_END
-
-
-@inlined
-def is_dead(ram: Record) -> bool:
-    return DYING <= ram.pause <= DYING_END
-
-
-@inlined
 def options(ram: Record) -> int:
     """The set of directions worth trying. Her own heading into a wall is how she waits."""
     heading = ram.player & HEADING
@@ -97,7 +81,7 @@ def options(ram: Record) -> int:
     directions = 1 << heading
     if pixels <= APPROACH:
         directions |= grid.EXITS[ram.maze, row, column] & _SIDEWAYS[heading]
-    is_busy = _has_pellet(ram, row, column) and not ram.power
+    is_busy = grid.has_pellet(ram, row, column) and not ram.power
     if not is_busy or _is_threatened(ram, NEAR_PIXELS) or _is_fruit_near(ram):
         directions |= 1 << (heading ^ TURN_BACK)
     return directions
@@ -117,16 +101,16 @@ def may_be_late(ram: Record, held: int, direction: int) -> bool:
 def dies_if_late(ram: Record, held: int, direction: int) -> bool:
     if not _is_threatened(ram, CLOSE_PIXELS):
         return False
-    late = _new_memory()
+    late = new_memory()
     late.ram = ram
     hold(late.ram, held, LATE_FRAMES)
     hold(late.ram, direction, LATE_CHECK_FRAMES)
-    return is_dead(late.ram)
+    return is_dying(late.ram)
 
 
 @inlined
 def hold(ram: Record, direction: int, frames: int) -> None:
-    run_frames(ram, signed(STICK[direction]), signed(frames))
+    run_frames(ram, STICK[direction], frames)
 
 
 @inlined
@@ -160,16 +144,11 @@ def _is_trail_over(ram: Record) -> bool:
     """Whether the next two cells straight ahead are bare."""
     row, column, _ = cell_ahead(ram)
     heading = ram.player & HEADING
-    if _has_pellet(ram, row, column):
+    if grid.has_pellet(ram, row, column):
         return False
     if not holds(grid.EXITS[ram.maze, row, column], heading):
         return True
-    return not _has_pellet(ram, row + _DY[heading], (column + _DX[heading]) % grid.COLUMNS)
-
-
-@inlined
-def _has_pellet(ram: Record, row: int, column: int) -> bool:
-    return grid.has_pellet(ram, int(np.uint8(row)), int(np.uint8(column)))
+    return not grid.has_pellet(ram, row + _DY[heading], (column + _DX[heading]) % grid.COLUMNS)
 
 
 @inlined

@@ -14,7 +14,15 @@ from paclab.agents.search.cartridge.beam import MOST_WIDTH, Beam, new_beam, sear
 from paclab.agents.search.settings import ChampionSettings
 from paclab.errors import PaclabError
 from paclab.games.atari.mazes import tables_at
-from paclab.games.atari.memory import HEADING, RAM, SPARE_LIVES, is_same, ram_of, signed
+from paclab.games.atari.memory import (
+    HEADING,
+    RAM,
+    SPARE_LIVES,
+    is_dying,
+    is_ending,
+    is_same,
+    ram_of,
+)
 from paclab.games.atari.player import STICK
 from paclab.games.atari.tick import FIRST_POSITION
 from paclab.games.board import holds
@@ -74,7 +82,7 @@ def _choose(brain: CartridgeBrain, world: Record, state: Record, mind: Record) -
     plan, ram = brain.plans[0], ram_of(state)
     if mind.action == NONE:
         plan.length, plan.held = 0, ram.player & HEADING
-    if not moves.is_ending(ram):
+    if not is_ending(ram):
         plan.held = _next_direction(brain, world, ram, world.tick_limit - state.tick)
     return FIRST_POSITION + STICK[plan.held]
 
@@ -87,7 +95,7 @@ def _next_direction(brain: CartridgeBrain, world: Record, ram: Record, ticks_lef
     # Rule out risky first moves until a plan is safe. If none is, take the least risk.
     allowed, safest, least_risk = options, 0, np.inf
     while not plan.is_doomed or allowed == options:
-        direction = signed(brain.directions[plan.done])
+        direction = brain.directions[plan.done]
         risk = _risk(brain, world, ram, direction, ticks_left)
         if risk < least_risk:
             safest, least_risk = direction, risk
@@ -108,9 +116,7 @@ def _make_plan(
     brain: CartridgeBrain, world: Record, ram: Record, allowed: int, ticks_left: int
 ) -> None:
     plan = brain.plans[0]
-    line = search(
-        brain.beam, world, ram, signed(plan.held), allowed, brain.width, brain.depth, ticks_left
-    )
+    line = search(brain.beam, world, ram, plan.held, allowed, brain.width, brain.depth, ticks_left)
     brain.directions[0] = plan.held
     write_line(brain.beam, line, brain.directions)
     # A line that is not whole may end in a trap.
@@ -142,11 +148,11 @@ def _risk(
 
 @inlined
 def _escapes(brain: CartridgeBrain, world: Record, held: int, ticks_left: int) -> bool:
-    late, width = brain.plans[0].late, signed(ESCAPE_WIDTH)
-    if moves.is_ending(late):
-        return not moves.is_dead(late)
+    late = brain.plans[0].late
+    if is_ending(late):
+        return not is_dying(late)
     line = search(
-        brain.beam, world, late, held, moves.options(late), width, brain.horizon, ticks_left
+        brain.beam, world, late, held, moves.options(late), ESCAPE_WIDTH, brain.horizon, ticks_left
     )
     return _outlives(line, brain.horizon)
 

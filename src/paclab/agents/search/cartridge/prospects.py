@@ -22,9 +22,8 @@ from paclab.games.atari.memory import (
     PLAYER,
     POWER_FRAMES,
     fruit_kind,
-    signed,
 )
-from paclab.games.atari.player import frames_of_power, full_power
+from paclab.games.atari.player import CENTRED, frames_of_power, full_power
 from paclab.games.board import distance, holds
 from paclab.games.records import GHOST_POINTS
 from paclab.jit import Record, compiled, inlined
@@ -33,7 +32,10 @@ from paclab.mazes.maze import TILE
 SWALLOWING_FRAMES = 20
 LAIR_FRAMES = 100
 FRUITS_A_LEVEL = 2
-_PILL_ROWS, _PILL_COLUMNS = np.array(grid.PILL_ROWS), np.array(grid.PILL_COLUMNS)
+FRUIT_PELLETS = 25
+"""About as many as she eats while she waits for a fruit."""
+LURE_RANGE = 3
+"""Times `lure_frames`. From further away, a power pill lures no ghost."""
 
 
 @inlined
@@ -52,7 +54,8 @@ def prospects(weights: Record, world: Record, ram: Record) -> float:
     for bottom in range(2):
         for right in range(2):
             if ram.power_pills & grid.PILL_BITS[bottom, right]:
-                pill = nodes[ram.maze, (_PILL_ROWS[bottom] + 1) * TILE, _PILL_COLUMNS[right] * TILE]
+                row, column = grid.PILL_ROWS[bottom], grid.PILL_COLUMNS[right]
+                pill = nodes[ram.maze, (row + 1) * TILE, column * TILE]
                 to_pill = min(to_pill, NODE_FRAMES * distance(world, her, pill))
                 pills += 1
     # With few pellets left to eat, waiting for the ghosts is all loss.
@@ -60,7 +63,7 @@ def prospects(weights: Record, world: Record, ram: Record) -> float:
     points += pills * weights.pill * left / (left + pills * weights.pill_pellets + 1)
     if ram.power:
         points += _chain(weights, world, ram, her, weights.reach * frames_of_power(ram))
-    elif to_pill < 3 * weights.lure_frames:
+    elif to_pill < LURE_RANGE * weights.lure_frames:
         chain = _chain(weights, world, ram, her, weights.lure_reach * power)
         points += weights.lure * _fading(to_pill, weights.lure_frames) * chain
     return points
@@ -111,8 +114,8 @@ def _fruit_prospects(weights: Record, world: Record, ram: Record, her: int) -> f
     points = coming * max(gain - price * weights.fruit_frames, 0.0)
     if ram.x[FRUIT]:
         # The way to it is a pure detour once the pellets that could be eaten meanwhile run out.
-        overdue = ram.eaten - (fruit.SECOND_AT if coming else fruit.SECOND_AT + 25)
-        price += FRAME_POINTS * (min(max(overdue, 0) / 25, 1.0) + fruit.is_leaving(ram))
+        overdue = ram.eaten - fruit.SECOND_AT - (0 if coming else FRUIT_PELLETS)
+        price += FRAME_POINTS * (min(max(overdue, 0) / FRUIT_PELLETS, 1.0) + fruit.is_leaving(ram))
         frames = NODE_FRAMES * distance(world, node_of(world, ram, FRUIT, 0), her)
         points += max(gain - price * frames, 0.0)
     return points
@@ -122,6 +125,6 @@ def _fruit_prospects(weights: Record, world: Record, ram: Record, her: int) -> f
 def next_fruit_loss(ram: Record) -> float:
     """Play a cleared level to its end. Returns what the next one's fruit lacks of the best."""
     while ram.pause >= CLEARED:
-        run_frames(ram, signed(0), signed(POWER_FRAMES))
+        run_frames(ram, CENTRED, POWER_FRAMES)
     lack = fruit.POINTS[BEST_FRUIT] - fruit.POINTS[fruit_kind(ram)]
     return FRUITS_A_LEVEL * lack if ram.clock & LATE_LEVEL else 0

@@ -32,7 +32,6 @@ _COLUMNS_OF_BYTE = np.array(
     [(_IS_SET & (part == grid.PELLET_BYTE)) @ _COLUMN_BITS for part in range(BYTES_A_ROW)], np.int32
 )
 _PELLET_COLUMNS = ((grid.CELLS == grid.PELLET) @ _COLUMN_BITS).astype(np.int32)
-_PILL_ROWS, _PILL_COLUMNS = np.array(grid.PILL_ROWS), np.array(grid.PILL_COLUMNS)
 _MIDDLE = 1 << grid.MIDDLE_COLUMN
 _MOST_ENDS = 2 * int(grid.TO_EAT.max())
 
@@ -116,7 +115,7 @@ def _mark_cells(scratch: Record, ram: Record, her_row: int, her_column: int) -> 
     for bottom in range(2):
         for right in range(2):
             is_there = ram.power_pills & grid.PILL_BITS[bottom, right] != 0
-            left[_PILL_ROWS[bottom] + 1] |= is_there << _PILL_COLUMNS[right]
+            left[grid.PILL_ROWS[bottom] + 1] |= is_there << grid.PILL_COLUMNS[right]
     left[her_row + 1] &= ~(1 << her_column)
     for row in range(1, ROWS + 1):
         cells, above, below = left[row], left[row - 1], left[row + 1]
