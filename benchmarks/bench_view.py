@@ -10,9 +10,9 @@ from harness import Figure, command, cpu_seconds
 import paclab
 from paclab.games.setup import Setup
 from paclab.runs.match import Match
-from paclab.view.drawing.notes import session_notes
 from paclab.view.drawing.screen import Screen
 from paclab.view.film import write_preview
+from paclab.view.player.commentary import session_notes
 from paclab.view.player.session import Session
 from paclab.view.player.terminal import frame
 from paclab.view.renderer import Renderer

@@ -9,9 +9,9 @@ from paclab import Action, Replay
 from paclab.agents.agent import Agent, Player
 from paclab.games.setup import Setup
 from paclab.runs.match import Match
-from paclab.view.drawing.notes import session_notes
 from paclab.view.drawing.scene import Insight, Thought
 from paclab.view.player import bindings
+from paclab.view.player.commentary import session_notes
 from paclab.view.player.session import Session
 from paclab.view.player.terminal import frame
 from paclab.view.player.terminal_input import key_names

@@ -9,8 +9,8 @@ from PIL import Image
 from paclab.runs.evaluation import OnProgress
 from paclab.runs.replay import Replay
 from paclab.view.drawing.gif import Frame, write_gif
-from paclab.view.drawing.notes import film_notes
 from paclab.view.drawing.screen import Screen
+from paclab.view.player.commentary import film_notes
 from paclab.view.player.playback import Playback
 from paclab.view.player.timeline import Timeline
 from paclab.view.renderer import Renderer

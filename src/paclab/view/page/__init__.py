@@ -43,7 +43,7 @@ def replay_page(
         "manner": window_manner(replay.setup.rules),
         "opening": {"tick": start, "speed": speed, "overlay": overlay, "playing": playing},
     }
-    pictures, data["art"] = draw_artwork(replay.setup, game["mazes"], game["fruits"])
+    pictures, data["art"] = draw_artwork(stage, game["mazes"], game["fruits"])
     return _template().render(
         replay=replay,
         outcome=game["outcome"],

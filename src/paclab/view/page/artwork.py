@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from paclab.games.setup import WORLDS_KEPT, Setup
+from paclab.games.setup import WORLDS_KEPT
 from paclab.mazes.directions import DIRECTIONS
 from paclab.mazes.maze import Maze
 from paclab.view.drawing import art
@@ -26,10 +26,9 @@ WEBP = {"lossless": True, "method": 4, "quality": 75}
 
 
 def draw_artwork(
-    setup: Setup, mazes: Iterable[int], fruits: Iterable[int]
+    stage: Stage, mazes: Iterable[int], fruits: Iterable[int]
 ) -> tuple[dict[str, bytes], dict[str, Any]]:
     """WebP files by name, and where things are on them."""
-    stage = Stage(setup)
     first = stage.mazes[0]
     border = int(lacks_outer_wall(first))
     sheet, names = _sheet(stage.cast, stage.ghost_count, tuple(fruits))

@@ -1,9 +1,9 @@
 """A session in a window."""
 
 from paclab.games.setup import Setup
-from paclab.view.drawing.notes import session_notes
 from paclab.view.drawing.screen import Screen
 from paclab.view.player import bindings
+from paclab.view.player.commentary import session_notes
 from paclab.view.player.session import Session
 from paclab.view.player.window import Window, screen_size
 from paclab.view.renderer import MAX_TILE, SMALLEST_TILE, USUAL_TILE

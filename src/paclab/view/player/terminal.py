@@ -14,9 +14,10 @@ from rich.style import Style
 
 from paclab.view import text
 from paclab.view.drawing import art
-from paclab.view.drawing.notes import Note, session_notes, wrapped
+from paclab.view.drawing.notes import Note, wrapped
 from paclab.view.drawing.scene import Scene
 from paclab.view.player import bindings
+from paclab.view.player.commentary import session_notes
 from paclab.view.player.session import Session
 from paclab.view.player.terminal_input import keyboard
 
