@@ -1,7 +1,5 @@
 """`grid`: the maze as an image with a cell for each tile and a channel for each kind of thing."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from paclab.games.board import lowest_bit, without_lowest_bit
@@ -10,7 +8,8 @@ from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DX, DY
 from paclab.mazes.maze import TILE
-from paclab.observations.observer import Observer, common_size
+from paclab.observations.observer import Observer
+from paclab.observations.padding import Padded
 
 CHANNELS = 8
 WALLS, PILLS, POWER_PILLS, PACMAN, PACMAN_TRAIL, GHOSTS, PREY, GHOST_TRAILS = range(CHANNELS)
@@ -39,18 +38,6 @@ class GridObserver(Observer):
 
     def write(self, states: np.ndarray, observations: np.ndarray) -> None:
         _write(self._backgrounds, self.worlds, states, observations, self._size)
-
-
-class Padded(Observer):
-    """Goes before an observer of images that takes a `size`, and makes that fit every maze."""
-
-    def __init__(self, setup: Setup, size: tuple[int, int] | None = None) -> None:
-        super().__init__(setup, size or common_size([setup]))  # type: ignore[call-arg]
-
-    @classmethod
-    def for_all(cls, setups: Sequence[Setup]) -> list[Observer]:
-        size = common_size(setups)
-        return [cls(setup, size) for setup in setups]
 
 
 class PaddedGridObserver(Padded, GridObserver):

@@ -27,8 +27,6 @@ DRAWN = ("pixels/1", "pixels/2")
 """Those that the renderer makes."""
 FOR_ANY_MAZE = {"state": "state/2", "grid": "grid/2", "pixels": "pixels/2"}
 """Where the shape of version 1 depends on the maze."""
-PADDED_SIDE = 36
-"""Tiles. Every built-in and random maze fits, and the usual convolutional networks need as many."""
 UNBOUNDED = np.finfo(np.float32).max
 
 
@@ -109,12 +107,3 @@ def observation_name(name: object) -> str:
 
 def new_observer(observation: Any, setup: Setup) -> Observer:
     return observer_class(observation)(setup)
-
-
-def common_size(setups: Sequence[Setup]) -> tuple[int, int]:
-    """Rows and columns: PADDED_SIDE, or more if one of these mazes has more."""
-    mazes = [maze for setup in setups for maze in setup.mazes]
-    return (
-        max(PADDED_SIDE, *(maze.rows for maze in mazes)),
-        max(PADDED_SIDE, *(maze.columns for maze in mazes)),
-    )

@@ -10,8 +10,8 @@ from paclab.games.setup import Setup
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
 from paclab.mazes.maze import MAX_TILES
-from paclab.observations.grid import Padded
 from paclab.observations.observer import Observer
+from paclab.observations.padding import Padded
 from paclab.view.drawing import art
 from paclab.view.drawing.scene import Look, bits_of
 from paclab.view.renderer import (
