@@ -1,1 +1,1 @@
-"""Both games: their rules, ghost teams, state and chance."""
+"""The games: their rules, ghost teams, state and chance."""

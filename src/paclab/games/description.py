@@ -31,7 +31,7 @@ def describe(setup: Setup, states: np.ndarray, chance: bool) -> dict[str, Any]:
     """The position in an array of one STATE."""
     atlas, state = atlas_of(setup), states[0]
     maze, team = int(state["maze"]), state["team"]
-    lying = np.unpackbits(state["pills"].astype("<u8").view(np.uint8), bitorder="little")
+    lying = _pills_by_tile(state)
     tiles = list(
         zip(atlas.tiles[maze], atlas.power_sites[maze].tolist(), lying.tolist(), strict=False)
     )
@@ -75,7 +75,7 @@ def set_up(setup: Setup, states: np.ndarray, described: Mapping[str, Any]) -> No
     if position.ending not in ENDINGS:
         raise PaclabError(f"key ending = {position.ending!r:.80}: should be one of {ENDINGS}")
     if setup.rules.has_ram:
-        _load_machine(setup, states, described)
+        _load_machine(setup, states, position)
     else:
         _arrange(setup, state, position)
     if position.chance:
@@ -134,9 +134,9 @@ def _check_playable(world: Record, state: Record) -> None:
             raise PaclabError(f"{lack} is left, but the game has no `ending`")
 
 
-def _load_machine(setup: Setup, states: np.ndarray, described: Mapping[str, Any]) -> None:
+def _load_machine(setup: Setup, states: np.ndarray, position: PositionKeys) -> None:
     """The machine's memory is the game, so all else must agree with it."""
-    position, state = PositionKeys.checked(described), states[0]
+    state = states[0]
     if position.machine:
         with blaming("machine"):
             machine = MachineKeys.checked(position.machine)
@@ -153,7 +153,7 @@ def _load_machine(setup: Setup, states: np.ndarray, described: Mapping[str, Any]
 
 def _place_pills(atlas: Atlas, state: Record, maze: Record, position: PositionKeys) -> None:
     number = int(state["maze"])
-    lying = np.unpackbits(maze["pills"].astype("<u8").view(np.uint8), bitorder="little")
+    lying = _pills_by_tile(maze)
     power = np.zeros(MAX_TILES, bool)
     power[: maze["corridor_count"]] = atlas.power_sites[number]
     for key, sites in (("pills", (lying > 0) & ~power), ("power_pills", power)):
@@ -196,6 +196,11 @@ def _place_ghost(
     if "target" in given:
         ghost["target"] = atlas.node(number, listed.target)
     _assign(ghost, listed.given("position", "away", "heading", "target"))
+
+
+def _pills_by_tile(holder: Record) -> np.ndarray:
+    """Of a state or a maze: 1 where a pill or a power pill lies."""
+    return np.unpackbits(holder["pills"].astype("<u8").view(np.uint8), bitorder="little")
 
 
 def _heading(name: Any) -> int:

@@ -5,7 +5,7 @@ import hashlib
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -127,7 +127,7 @@ class Mixture:
         names = [first.rules.maze(name).name if "\n" in name else name for name in self.mazes]
         details = [f"mazes {', '.join(names)}"] * (self.mazes != (DEFAULT,))
         details += [f"{key}={','.join(map(str, values))}" for key, values in self.rules]
-        teams = ", ".join(_unique(setup.ghosts for setup in self.setups))
+        teams = ", ".join(dict.fromkeys(setup.ghosts for setup in self.setups))
         return f"{first.game} against {teams}" + f" ({'; '.join(details)})" * bool(details)
 
 
@@ -191,10 +191,6 @@ def _rule_choices(kind: type[Rules], rules: Any) -> dict[str, tuple[Any, ...]]:
 def _spelt(maze: Any, may_read: bool) -> str:
     word = DEFAULT if maze is None else maze.strip().lower() if isinstance(maze, str) else None
     return word if word in (DEFAULT, RANDOM) else name_or_drawing(maze, may_read)
-
-
-def _unique(values: Iterable[Any]) -> list[Any]:
-    return list(dict.fromkeys(values))
 
 
 def _check_count(setups: int) -> None:

@@ -108,12 +108,11 @@ class Setup:
 
     def rules_with(self, changes: Mapping[str, Any] | None) -> Any:
         """The rules that were set here, and these over them. Defaults are left to be found anew."""
-        if changes is None or not isinstance(changes, Mapping):
+        if not isinstance(changes, Mapping):
             return self.changed_rules if changes is None else changes
         dropped = self.rules.reset_by(changes)
-        return {key: it for key, it in self.changed_rules.items() if key not in dropped} | {
-            **changes
-        }
+        kept = {key: it for key, it in self.changed_rules.items() if key not in dropped}
+        return {**kept, **changes}
 
     @property
     def ghosts(self) -> str:

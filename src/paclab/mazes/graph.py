@@ -1,4 +1,4 @@
-"""The nodes that actors stand on: a maze as one of the two games sees it."""
+"""The nodes that actors stand on: a maze as a game sees it."""
 
 from collections import defaultdict
 from dataclasses import dataclass

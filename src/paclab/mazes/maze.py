@@ -1,4 +1,4 @@
-"""A maze as a graph of tiles, the same for both games."""
+"""A maze as a graph of tiles, the same for every game."""
 
 import functools
 import math

@@ -1,6 +1,6 @@
 """Distances for actors that do not turn back. Built only for the agents that use them.
 
-All lengths are in quarter tiles, in both games.
+All lengths are in quarter tiles, in every game.
 """
 
 import functools
