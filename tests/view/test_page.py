@@ -108,6 +108,13 @@ def test_the_picture_is_the_windows(opened):
     assert np.abs(np.array(picture_of(page).resize((28, 31), Image.BOX)) - drawn).max() > 80
 
 
+def test_she_is_seen_while_a_wall_stops_her_and_the_joystick_is_let_go(opened):
+    replay = paclab.Replay.record(Setup.of("atari"), 1, 2, ["noop"] * 100)
+    assert replay.game(100).pacman.heading is None
+    page = opened(replay_page(replay, overlay=False), "#tick=100")
+    assert (np.array(picture_of(page)) == art.YELLOW).all(axis=-1).any()
+
+
 def test_the_windows_keys_work(opened):
     replay = played(game="mspacman", rules={"lives": 9})
     page, last = opened(replay_page(replay, start=10, playing=False)), len(replay.actions)

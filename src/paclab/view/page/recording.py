@@ -9,7 +9,7 @@ import numpy as np
 from paclab.errors import PaclabError
 from paclab.games.game import game_at
 from paclab.games.records import WORD_BITS
-from paclab.mazes.directions import DIRECTIONS, NONE
+from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
 from paclab.runs.deaths import Death
 from paclab.runs.replay import Replay, Result
 from paclab.view.drawing.notes import DIGITS, WHOLE_FROM
@@ -38,6 +38,7 @@ def record_game(replay: Replay, stage: Stage, thoughts: Sequence[Thought | None]
     figures, (fruit_places, fruit_points) = stage.figures(states), stage.fruits(states)
     headings = figures["heading"][1:, 0]
     headings[:] = np.where(headings == NONE, actions, headings)  # she faces the wall that stops her
+    headings[headings == NONE] = LEFT  # or left, as in the window, if the joystick is centred
     targets = all_targets(setup, states)
     her_places = np.stack([figures["x"][:, :1], figures["y"][:, :1]], axis=-1)
     targets[(targets == her_places).all(axis=-1)] = ON_PACMAN / STEPS_A_TILE
