@@ -11,6 +11,7 @@ from scipy import stats
 
 import paclab
 from paclab import PaclabError
+from paclab.runs.match import Match
 from paclab.runs.statistics import mean_interval, median_interval, share_interval
 
 ORIGINAL_GAMES = 5000
@@ -64,11 +65,37 @@ def test_game_i_depends_only_on_the_seed_and_i(game, bot):
     rules = {"tick_limit": 1000}
     many = paclab.evaluate(bot, game=game, rules=rules, games=150, seed=5, jobs=3)
     few = paclab.evaluate(bot, game=game, rules=rules, games=40, seed=5, jobs=1)
-    stepped = paclab.evaluate(bot, game=game, rules=rules, games=4, seed=5, record=True)
+    stepped = [Match(paclab.load(bot, game=game), few.setup, 5, i).replay() for i in range(4)]
     other = paclab.evaluate(bot, game=game, rules=rules, games=40, seed=6)
     assert np.array_equal(many.results[:40], few.results)
-    assert np.array_equal(many.results[:4], stepped.results)
+    assert many.results[:4].tolist() == [
+        (it.result.score, it.result.ticks, it.result.level, it.result.won) for it in stepped
+    ]
     assert not np.array_equal(few.results, other.results)
+
+
+@pytest.mark.parametrize(
+    ("bot", "game", "ghosts"),
+    [
+        ("nearest-pill", "speedrun", None),
+        ("nearest-pill", "atari", None),
+        ("random", "mspacman", None),
+        ("nearest-pill", "mspacman", "territory-noisy"),
+    ],
+)
+def test_recorded_games_are_those_that_python_plays_move_by_move(bot, game, ghosts):
+    played = paclab.evaluate(bot, game=game, ghosts=ghosts, games=400, seed=5, jobs=2, record=True)
+    for index in (*range(7), 398, 399):
+        replay = Match(paclab.load(bot), played.setup, 5, index).replay()
+        assert played.actions[index] == replay.actions
+        assert played.ghost_moves[index] == replay.ghost_moves
+
+
+def test_the_map_of_deaths_shows_the_first_thousand_games():
+    for games in (1000, 1001):
+        paclab.evaluate("random", games=games, out=str(games))
+    (kept,), (played_again,) = Path("1000").glob("*.png"), Path("1001").glob("*.png")
+    assert kept.read_bytes() == played_again.read_bytes()
 
 
 def test_intervals_agree_with_scipy():

@@ -79,7 +79,7 @@ def evaluate(
             player, setup, games, seed, jobs, record=keeps_games, on_progress=report
         )
         written = [] if save is None else [_save_replays(player, evaluation, save, folder)]
-        written += [] if out is None else [_save_death_map(player, evaluation, folder)]
+        written += [] if out is None else [_save_death_map(player, evaluation, folder, jobs)]
         if progress and written:
             print(f"Saved {' and '.join(written)}", file=sys.stderr)
         return evaluation
@@ -120,10 +120,13 @@ def _save_replays(agent: Agent, evaluation: Evaluation, which: str, folder: Path
     return str(paths[0]) if len(paths) == 1 else f"{len(paths):,} replays in {folder}"
 
 
-def _save_death_map(agent: Agent, evaluation: Evaluation, folder: Path) -> str:
+def _save_death_map(agent: Agent, evaluation: Evaluation, folder: Path, jobs: int | None) -> str:
     from paclab.view.death_map import death_map, death_places
 
     games = min(evaluation.games, MAPPED_GAMES)
+    if not evaluation.actions:  # there were too many games to keep
+        setup, seed = evaluation.setup, evaluation.seed
+        evaluation = run_evaluation(agent, setup, games, seed, jobs, record=True)
     replays = (evaluated_game(agent, evaluation, index) for index in range(games))
     places = [place for replay in replays for place in death_places(replay)]
     picture = death_map(evaluation.setup, places, f"Deaths in {games:,} games")

@@ -84,9 +84,8 @@ def _play(job: Job, on_progress: OnProgress) -> Outcome:
         agent.name, status = job.name, CRASHED
         # Only games that are played one by one can be timed.
         timed = job.timeout is not None and hasattr(agent, "code")
-        played = run_evaluation(
-            agent, job.setup, job.games, job.seed, job.jobs, record=timed, on_progress=on_progress
-        )
+        games = job.setup, job.games, job.seed, job.jobs
+        played = run_evaluation(agent, *games, one_by_one=timed, on_progress=on_progress)
     except CodeError:
         raise
     except (PaclabError, OSError) as error:

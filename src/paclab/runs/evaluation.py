@@ -11,7 +11,7 @@ import numpy as np
 from paclab.agents.agent import Agent
 from paclab.agents.brain import CompiledAgent
 from paclab.agents.own.guard import CRASHED, CodeError
-from paclab.agents.play import RESULT, new_cursors, play_games
+from paclab.agents.play import NO_LOG, RESULT, TICK, new_cursors, play_games
 from paclab.games.dice import EVALUATION, MAX_SEED
 from paclab.games.environment import EnvSetup
 from paclab.games.setup import Setup, atlas_of
@@ -39,12 +39,14 @@ def run_evaluation(
     jobs: int | None = None,
     *,
     record: bool = False,
+    one_by_one: bool = False,
     on_progress: OnProgress = lambda share: None,
 ) -> Evaluation:
     """Play games 0 to `games` - 1 of a seed. The results do not depend on `jobs`.
 
     With `record` the games' actions are kept. They always are for a bot or team in plain Python,
-    which may not play the same game twice.
+    which may not play the same game twice, and with `one_by_one`, which plays compiled code as it
+    does those: a move at a time, so that each game can be timed.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed, jobs = whole_number("seed", seed, 0, MAX_SEED), min(job_count(jobs), games)
@@ -52,11 +54,12 @@ def run_evaluation(
     if isinstance(setup, EnvSetup):
         results, seconds = _play_environment(agent, setup, games, seed, on_progress)
         return Evaluation(agent.name, settings, setup, seed, results, seconds)
-    if isinstance(agent, CompiledAgent) and setup.team.thread_safe and not record:
-        results, jobs = np.zeros(games, RESULT), jobs if agent.thread_safe else 1
-        seconds = _Threads(agent, setup, seed, results, jobs).play(on_progress)
-        return Evaluation(agent.name, settings, setup, seed, results, seconds)
-    return _play_recorded(agent, setup, games, seed, on_progress)
+    if isinstance(agent, CompiledAgent) and setup.team.thread_safe and not one_by_one:
+        threads = _Threads(agent, setup, seed, games, jobs if agent.thread_safe else 1, record)
+        seconds = threads.play(on_progress)
+        played = threads.results, seconds, threads.actions, threads.ghost_moves
+        return Evaluation(agent.name, settings, setup, seed, *played)
+    return _play_one_by_one(agent, setup, games, seed, on_progress)
 
 
 def _play_environment(
@@ -69,7 +72,7 @@ def _play_environment(
     return results, cpu_seconds() - started
 
 
-def _play_recorded(
+def _play_one_by_one(
     agent: Agent, setup: Setup, games: int, seed: int, on_progress: OnProgress
 ) -> Evaluation:
     """In order and in this thread, as a bot may learn from one game to the next."""
@@ -91,16 +94,19 @@ class _Threads:
     """Threads that take blocks of games in turn. Compiled code runs without the GIL."""
 
     def __init__(
-        self, agent: CompiledAgent, setup: Setup, seed: int, results: np.ndarray, jobs: int
+        self, agent: CompiledAgent, setup: Setup, seed: int, games: int, jobs: int, record: bool
     ) -> None:
         self.worlds = setup.worlds
         self.play_again = partial(finished_match, agent, setup, seed)
         self.play_games = limited(agent, play_games)
-        self.results = results
+        self.record, self.is_scripted = record, setup.team.scripted
+        self.results = np.zeros(games, RESULT)
+        self.actions = [b""] * (games if record else 0)
+        self.ghost_moves: list[bytes | None] = [None] * len(self.actions)
         self.brains = [agent.brain(setup) for _ in range(jobs)]
         self.blank_cursors = new_cursors(seed, EVALUATION, agent.step(setup) == "tick")
-        self.block_size = max(1, len(results) // (jobs * BLOCKS_PER_JOB))
-        self.blocks = iter(range(0, len(results), self.block_size))
+        self.block_size = max(1, games // (jobs * BLOCKS_PER_JOB))
+        self.blocks = iter(range(0, games, self.block_size))
         self.games_done = 0
         self.lock = threading.Lock()
         self.stop = threading.Event()
@@ -121,29 +127,46 @@ class _Threads:
         cursors, ticks = self.blank_cursors.copy(), 1
         while (block := self._next_block()) is not None:
             cursors["index"] = block.start
-            done = False
-            while not (done or self.stop.is_set()):
+            logs, done = [], False
+            while not done:
+                if self.stop.is_set():
+                    return
                 deadline = time.perf_counter() + SLICE_SECONDS
-                try:
-                    done = self.play_games(
-                        brain, self.worlds, cursors, self.results, block.stop, ticks
-                    )
-                except CodeError as error:
-                    index = int(cursors["index"][0])
-                    if error.status == CRASHED:
-                        self.play_again(index)  # to fail again, with the game up to there
-                    error.place(int(cursors["seed"][0]), index)
-                    raise
+                logs.append(self._play_slice(brain, cursors, block.stop, ticks))
+                done = cursors["index"][0] == block.stop
                 if time.perf_counter() > deadline:
                     ticks = max(1, ticks // 2)
                 elif not done:
                     ticks = min(2 * ticks, MAX_SLICE_TICKS)
+            if self.record:
+                self._keep(block, np.concatenate(logs))
             with self.lock:
                 self.games_done += len(block)
 
+    def _play_slice(self, brain: Any, cursors: np.ndarray, stop: int, ticks: int) -> np.ndarray:
+        """Returns the log of its ticks, which is empty unless they are recorded."""
+        log = np.zeros(ticks, TICK) if self.record else NO_LOG
+        try:
+            played = self.play_games(brain, self.worlds, cursors, self.results, stop, ticks, log)
+        except CodeError as error:
+            index = int(cursors["index"][0])
+            if error.status == CRASHED:
+                self.play_again(index)  # to fail again, with the game up to there
+            error.place(int(cursors["seed"][0]), index)
+            raise
+        return log[:played]
+
+    def _keep(self, block: range, log: np.ndarray) -> None:
+        """Share a block's ticks out among its games."""
+        ends = np.cumsum(self.results["ticks"][block.start : block.stop], dtype=np.int64)
+        for index, game in zip(block, np.split(log, ends[:-1]), strict=True):
+            self.actions[index] = game["action"].tobytes()
+            if not self.is_scripted:
+                self.ghost_moves[index] = game["requests"][game["options"] != 0].tobytes()
+
     def _next_block(self) -> range | None:
         with self.lock:
-            first = None if self.stop.is_set() else next(self.blocks, None)
+            first = next(self.blocks, None)
         if first is None:
             return None
         return range(first, min(first + self.block_size, len(self.results)))

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -98,7 +98,9 @@ class Replay:
         """
         stored = setup.without_code()
         playback = Playback(setup if ghost_moves is None else stored, seed, index, ghost_moves)
-        numbers, played = map(setup.rules.as_action, actions), b""
+        # Bytes are numbers already, which the playback checks all at once.
+        is_bytes, played = isinstance(actions, bytes), b""
+        numbers: Iterator[Any] = iter(actions) if is_bytes else map(setup.rules.as_action, actions)
         # In batches, as the actions may never end.
         while not playback.over and (batch := bytes(islice(numbers, BATCH_TICKS))):
             playback.play(batch)

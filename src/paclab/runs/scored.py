@@ -61,8 +61,8 @@ def finished_match(agent: Agent, setup: Setup, seed: int, index: int) -> Match:
 def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
     """The very game that an evaluation played.
 
-    Code in plain Python may remember earlier games, so its moves were kept. Any other game depends
-    only on the seed and the index, and is played again.
+    Code in plain Python may remember earlier games, so its moves were kept. A game that was not
+    recorded depends only on the seed and the index, and is played again.
     """
     setup, seed = evaluation.setup, evaluation.seed
     if not evaluation.actions:
