@@ -145,6 +145,7 @@ def test_one_game_of_mspacman_has_no_interval_and_no_wins(cli):
         ("runs/gone", "no such agent file or run folder"),
         ("random --games 0", "games must be a whole number from 1"),
         ("random --games 10000000000", "games must be a whole number from 1"),
+        ("random --timeout 0", "timeout must be a number of seconds above 0"),
         ("random --jobs 0", "jobs must be"),
         ("random --seed -1", "seed must be"),
         ("random --rule lives", "expected KEY=VALUE"),

@@ -12,8 +12,8 @@ from paclab.files import PathLike
 from paclab.games.environment import EnvSetup
 from paclab.games.setup import Setup, SetupOptions, check_options
 from paclab.outputs import add_file, file_stem
-from paclab.runs.evaluation import MAX_GAMES, OnProgress, run_evaluation
-from paclab.runs.isolation import isolated, runs_files
+from paclab.runs.evaluation import MAX_GAMES, OnProgress, must_be_timed, run_evaluation
+from paclab.runs.isolation import checked_timeout, isolated, runs_files
 from paclab.runs.replay import REPLAYS
 from paclab.runs.results import Evaluation
 from paclab.runs.scored import evaluated_game
@@ -56,7 +56,7 @@ def evaluate(
     `record` keeps every action. The folder `out` gets a map of the deaths. `save` writes the
     "best", the "worst" or "all" games as replays there, or else into `replays`.
     """
-    games = whole_number("games", games, 1, MAX_GAMES)
+    games, timeout = whole_number("games", games, 1, MAX_GAMES), checked_timeout(timeout)
     save = None if save is None else pick("choice of games to save", save, SAVED_RANKS)
     folder = Path(REPLAYS if out is None else out)
     writes = save is not None or out is not None
@@ -75,8 +75,16 @@ def evaluate(
             return run_emulated(player, setup, games, seed, jobs, on_progress=report)
         if writes:
             folder.mkdir(parents=True, exist_ok=True)  # if that fails, better before the games
+        timed = must_be_timed(player, timeout)
         evaluation = run_evaluation(
-            player, setup, games, seed, jobs, record=keeps_games, on_progress=report
+            player,
+            setup,
+            games,
+            seed,
+            jobs,
+            record=keeps_games,
+            one_by_one=timed,
+            on_progress=report,
         )
         written = [] if save is None else [_save_replays(player, evaluation, save, folder)]
         written += [] if out is None else [_save_death_map(player, evaluation, folder, jobs)]

@@ -10,7 +10,7 @@ from paclab.agents.own import guard
 from paclab.agents.own.guard import CRASHED, DOES_NOT_IMPORT, FORBIDDEN, CodeError
 from paclab.errors import PaclabError
 from paclab.games.setup import Setup
-from paclab.runs.evaluation import OnProgress, run_evaluation
+from paclab.runs.evaluation import OnProgress, must_be_timed, run_evaluation
 from paclab.runs.isolation import Print, isolated
 from paclab.runs.replay import Replay
 from paclab.runs.results import Evaluation
@@ -82,8 +82,7 @@ def _play(job: Job, on_progress: OnProgress) -> Outcome:
         game = job.setup.game if isinstance(job.setup, Setup) else None
         agent = load(job.agent, game=game, preset=job.preset, settings=job.settings)
         agent.name, status = job.name, CRASHED
-        # Only games that are played one by one can be timed.
-        timed = job.timeout is not None and hasattr(agent, "code")
+        timed = must_be_timed(agent, job.timeout)
         games = job.setup, job.games, job.seed, job.jobs
         played = run_evaluation(agent, *games, one_by_one=timed, on_progress=on_progress)
     except CodeError:

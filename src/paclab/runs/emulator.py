@@ -1,7 +1,7 @@
 """Playing the real cartridge, in the Arcade Learning Environment."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from paclab.games.dice import MAX_SEED
 from paclab.games.game import Game, states_of
 from paclab.games.setup import Setup
 from paclab.jit import compiled
-from paclab.runs.evaluation import MAX_GAMES
+from paclab.runs.evaluation import MAX_GAMES, OnProgress
 from paclab.runs.match import Driver
 from paclab.runs.results import Evaluation
 from paclab.settings import whole_number
@@ -135,7 +135,7 @@ def run_emulated(
     seed: int,
     jobs: int | None = None,
     *,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: OnProgress = lambda share: None,
 ) -> Evaluation:
     """As `run_evaluation`, on the emulator. The CPU time includes the emulator's."""
     games = whole_number("games", games, 1, MAX_GAMES)

@@ -62,6 +62,11 @@ def run_evaluation(
     return _play_one_by_one(agent, setup, games, seed, on_progress)
 
 
+def must_be_timed(agent: Agent, timeout: float | None) -> bool:
+    """Whether a limit for each game needs `one_by_one`: it holds for a user's compiled bot too."""
+    return timeout is not None and hasattr(agent, "code")
+
+
 def _play_environment(
     agent: Agent, setup: EnvSetup, games: int, seed: int, on_progress: OnProgress
 ) -> tuple[np.ndarray, float]:

@@ -15,6 +15,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from numbers import Real
 from typing import IO, Any, NamedTuple, TypeVar
 
 from paclab.agents.loading import is_python_file
@@ -22,12 +23,12 @@ from paclab.agents.own import guard
 from paclab.agents.own.guard import CRASHED, DOES_NOT_IMPORT, TIMED_OUT, CodeError
 from paclab.errors import PaclabError
 from paclab.runs import processes, scored
+from paclab.runs.evaluation import OnProgress
 
 POLL_SECONDS = 0.05
 GRACE_SECONDS = 2 * guard.STUCK_SECONDS
 
 Result = TypeVar("Result")
-OnProgress = Callable[[float], None]
 
 
 class Print(NamedTuple):
@@ -51,6 +52,12 @@ class _Status(NamedTuple):
     name: str | None = None
     importing: bool = False
     game: tuple[int, int] | None = None
+
+
+def checked_timeout(timeout: Any) -> float | None:
+    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
+        raise PaclabError(f"the timeout must be a number of seconds above 0, not {timeout!r}")
+    return None if timeout is None else float(timeout)
 
 
 def runs_files(agent: Any, ghosts: Any = None) -> bool:

@@ -17,13 +17,14 @@ from paclab.games.dice import MAX_SEED
 from paclab.games.setup import GAMES, Setup
 from paclab.runs import interrupts
 from paclab.runs.evaluation import MAX_GAMES
+from paclab.runs.isolation import checked_timeout
 from paclab.runs.measures import MEASURES, ranked_by
 from paclab.runs.replay import SUFFIX, Replay
 from paclab.runs.statistics import Estimate, median_interval
 from paclab.settings import whole_number
 from paclab.studies.compare.contest import Contest, Outcomes
 from paclab.studies.compare.entrants import ALL_TEAMS, Entrant, enter, named_teams, setups_against
-from paclab.studies.compare.pairing import Conditions, Pairing, checked_timeout
+from paclab.studies.compare.pairing import Conditions, Pairing
 from paclab.studies.compare.report import failure_blocks, standings_table
 from paclab.studies.compare.standings import Standings, standings_of
 from paclab.studies.measures import column

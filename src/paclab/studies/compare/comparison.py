@@ -10,12 +10,13 @@ from paclab.errors import PaclabError, pick, unknown
 from paclab.files import PathLike, write_csv, write_json, write_text
 from paclab.games.dice import MAX_SEED
 from paclab.runs.evaluation import MAX_GAMES
+from paclab.runs.isolation import checked_timeout
 from paclab.runs.results import GAME_COLUMNS, Evaluation, game_rows
 from paclab.settings import whole_number
 from paclab.studies.compare.contest import Contest, Outcomes
 from paclab.studies.compare.entrants import enter, shared_setups
 from paclab.studies.compare.handouts import FOLDER, handout, handout_paths
-from paclab.studies.compare.pairing import Conditions, Pairing, checked_timeout
+from paclab.studies.compare.pairing import Conditions, Pairing
 from paclab.studies.compare.report import compare_blocks
 from paclab.studies.compare.standings import Difference, Standings, standings_of
 from paclab.studies.compare.tournament import Tournament

@@ -3,11 +3,9 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any, NamedTuple
 
 from paclab.agents.own.code import Owned
-from paclab.errors import PaclabError
 from paclab.games.setup import Setup
 from paclab.studies.compare.entrants import Entrant, has_users_team
 from paclab.studies.identity import agent_identity, key_of, object_digest, program_version
@@ -22,12 +20,6 @@ class Conditions(NamedTuple):
     forbid_built_in: bool = False
     keep_games: bool = False
     """Whether the best and the worst game are wanted as replays."""
-
-
-def checked_timeout(timeout: Any) -> float | None:
-    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
-        raise PaclabError(f"the timeout must be a number of seconds above 0, not {timeout!r}")
-    return None if timeout is None else float(timeout)
 
 
 @dataclass(frozen=True, eq=False)
