@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+BUILT_IN = "builtin:"
+"""Before a name, it means the built-in agent, maze or replay, whatever files there are."""
+
 
 class PaclabError(ValueError):
     """A mistake that the user can mend. The message names the cause and the fix."""
@@ -16,6 +19,14 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> PaclabError:
     close = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f": did you mean {close[0]!r}?" if close else ""
     return PaclabError(f"unknown {what} {name!r}{hint} (choose from {', '.join(choices)})")
+
+
+def ambiguous(what: str, name: str) -> PaclabError:
+    """The error for a built-in name that is also the path of something of the user's."""
+    return PaclabError(
+        f"{name} is both a built-in {what} and a path here: write ./{name} for yours, or "
+        f"{BUILT_IN}{name} for the built-in one"
+    )
 
 
 def pick(what: str, name: object, choices: Iterable[str]) -> str:

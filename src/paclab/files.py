@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import tomllib
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,8 @@ MEGABYTE = 1_000_000
 DRAFTS = ".*.tmp"
 """The names under which `atomic_write` writes, which a killed process leaves behind."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_NAME_IN_CODE = re.compile(r"(?<=\.py):[^/\\]*$", re.IGNORECASE)
 
 _drafts: set[Path] = set()
 
@@ -92,10 +95,12 @@ def _inert(cell: Any) -> Any:
 
 def names_code(source: Any) -> bool:
     """Whether it is FILE.py or FILE.py:NAME."""
-    if not isinstance(source, str | os.PathLike):
-        return False
-    name = Path(source).name.lower()
-    return name.endswith(".py") or ".py:" in name
+    return isinstance(source, str | os.PathLike) and path_in(source).name.lower().endswith(".py")
+
+
+def path_in(source: PathLike) -> Path:
+    """The FILE.py of FILE.py:NAME. Any other path is itself."""
+    return Path(_NAME_IN_CODE.sub("", os.fspath(source)))
 
 
 def beside(folder: Path, name: Any) -> Any:
@@ -104,8 +109,7 @@ def beside(folder: Path, name: Any) -> Any:
         return [beside(folder, one) for one in name]
     if not isinstance(name, str) or not name.strip() or "\n" in name:
         return name
-    file = name.rpartition(":")[0] if ".py:" in name.lower() else name
-    if not os.path.exists(folder / file):  # noqa: PTH110 - it takes names that are too long
+    if not os.path.exists(folder / path_in(name)):  # noqa: PTH110 - it takes names that are too long
         return name
     # A bare name might be taken for a built-in one.
     return os.path.join(folder, name)  # noqa: PTH118

@@ -10,16 +10,14 @@ from paclab.agents.agent import Agent, Origin
 from paclab.agents.pieces import open_features
 from paclab.agents.registry import KINDS, agent_class, stored_class
 from paclab.agents.storage import read_stored
-from paclab.errors import PaclabError, pick, unknown
-from paclab.files import PathLike, beside, blaming, names_code, read_toml
+from paclab.errors import BUILT_IN, PaclabError, ambiguous, pick, unknown
+from paclab.files import PathLike, beside, blaming, names_code, path_in, read_toml
 from paclab.games.setup import DEFAULT_GAME, GAMES, Setup
 from paclab.observations.feature_set import MissingFeatures
 from paclab.settings import Settings
 
 AGENT_FILE = "agent.safetensors"
 """Its name within a run folder."""
-BUILT_IN = "builtin:"
-"""Before a name, it means the built-in agent, whatever files there are."""
 SHIPPED = Path(__file__).parent / "shipped"
 
 AgentLike = Any
@@ -78,9 +76,7 @@ def is_python_file(source: Any) -> bool:
     path = Path(source)
     if path.suffix.lower() == ".toml" and path.is_file():
         path = path.parent / str(read_toml(path).get("agent"))
-    if ".py:" in path.name.lower():
-        path = path.with_name(path.name.rpartition(":")[0])
-    return path.suffix.lower() == ".py" and path.is_file()
+    return names_code(path) and path_in(path).is_file()
 
 
 def read_agent(path: PathLike, kind: Any = None) -> Agent:
@@ -113,12 +109,14 @@ def built_in_name(source: Any, folder: Path = Path()) -> str | None:
         return pick("built-in agent", name.removeprefix(BUILT_IN), built_in_names())
     if name not in built_in_names():
         return None
-    if (folder / source).is_file() or any((folder / source).glob("*.safetensors")):
-        raise PaclabError(
-            f"{source} is both a built-in agent and a path here: write ./{source} for yours, or "
-            f"{BUILT_IN}{name} for the built-in one"
-        )
+    if may_be_agent(folder / source):
+        raise ambiguous("agent", source)
     return name
+
+
+def may_be_agent(path: Path) -> bool:
+    """Whether it is a file or a run folder."""
+    return path.is_file() or any(path.glob("*.safetensors"))
 
 
 def path_name(path: PathLike) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from paclab import outputs
-from paclab.agents.loading import BUILT_IN, SHIPPED
-from paclab.errors import PaclabError
+from paclab.agents.loading import SHIPPED, may_be_agent
+from paclab.errors import BUILT_IN, PaclabError, ambiguous
 from paclab.files import PathLike
 from paclab.runs.replay import SUFFIX, Replay, Result
 
@@ -84,11 +84,8 @@ def as_replay(replay: Replay | PathLike) -> Replay:
     """A replay, its file, or "record" for the fastest speedrun that is known."""
     if isinstance(replay, Replay):
         return replay
-    if replay == RECORD and (Path(RECORD).is_file() or any(Path(RECORD).glob("*.safetensors"))):
-        raise PaclabError(
-            f"{RECORD} is both the built-in replay and a path here: write ./{RECORD} for yours, or "
-            f"{BUILT_IN}{RECORD} for the built-in one"
-        )
+    if replay == RECORD and may_be_agent(Path(RECORD)):
+        raise ambiguous("replay", RECORD)
     is_record = replay in (RECORD, BUILT_IN + RECORD)
     return Replay.load(SHIPPED / f"{RECORD}{SUFFIX}" if is_record else replay)
 

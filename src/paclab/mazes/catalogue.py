@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import replace
 
-from paclab.errors import PaclabError, pick, unknown
+from paclab.errors import BUILT_IN, PaclabError, ambiguous, pick, unknown
 from paclab.files import PathLike, blaming, read_text
 from paclab.mazes.builtin import MAZE_NAMES, builtin_maze
 from paclab.mazes.drawing import WALL, read_drawing
@@ -15,8 +15,6 @@ from paclab.mazes.maze import Maze
 
 MAZES_KEPT = 512
 RANDOM = "random"
-BUILT_IN = "builtin:"
-"""Before a name, it means the built-in maze, whatever files there are."""
 _RANDOM_NAME = re.compile(rf"{RANDOM}\s*:\s*([0-9]{{1,19}})")
 
 
@@ -44,10 +42,7 @@ def name_or_drawing(maze: PathLike, may_read: bool = True) -> str:
     if not (may_read and os.path.isfile(text)) or isinstance(maze, Spelling):  # noqa: PTH113
         return Spelling(_name(text, "maze or maze file" if may_read else "maze"))
     if isinstance(maze, str) and text.strip().lower() in map(str.lower, MAZE_NAMES):
-        raise PaclabError(
-            f"{text} is both a built-in maze and a file here: write ./{text} for yours, or "
-            f"{BUILT_IN}{text} for the built-in one"
-        )
+        raise ambiguous("maze", text)
     drawing = read_text(text, "maze file")
     with blaming(text):
         return _tidy(drawing)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from paclab.agents.loading import BUILT_IN, SHIPPED, AgentLike, built_in, built_in_names
-from paclab.api.replays import RECORD
+from paclab.agents.loading import AgentLike, built_in, built_in_names
+from paclab.api.replays import RECORD, as_replay
 from paclab.api.tas import DEFAULT_SECONDS, check_seconds, tas
-from paclab.errors import PaclabError, pick
+from paclab.errors import BUILT_IN, PaclabError, pick
 from paclab.files import PathLike, write_json
 from paclab.games.dice import MAX_SEED
 from paclab.games.setup import GAMES, Setup
@@ -19,7 +19,7 @@ from paclab.runs import interrupts
 from paclab.runs.evaluation import MAX_GAMES
 from paclab.runs.isolation import checked_timeout
 from paclab.runs.measures import MEASURES, ranked_by
-from paclab.runs.replay import SUFFIX, Replay
+from paclab.runs.replay import Replay
 from paclab.runs.statistics import Estimate, median_interval
 from paclab.settings import whole_number
 from paclab.studies.compare.contest import Contest, Outcomes
@@ -85,12 +85,7 @@ class Leaderboard:
             ["Run", "Games", column("median_win_ticks"), column("best_win_ticks")],
             [
                 [f"tas, {self.tas_seconds:g} s a game", len(ticks), median, min(ticks)],
-                [
-                    "the shipped record",
-                    None,
-                    None,
-                    Replay.load(SHIPPED / f"{RECORD}{SUFFIX}").result.ticks,
-                ],
+                ["the shipped record", None, None, as_replay(BUILT_IN + RECORD).result.ticks],
             ],
             "These know each game's future, so they cannot be compared with live play.",
             printed=True,

@@ -2,7 +2,6 @@
 
 import ast
 import os
-import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,11 +13,10 @@ from typing import Any
 
 from paclab.agents.loading import AGENT_FILE
 from paclab.errors import PaclabError
-from paclab.files import MEGABYTE
+from paclab.files import MEGABYTE, path_in
 from paclab.studies.identity import digest_of
 
 MAX_BYTES = 1000 * MEGABYTE
-NAME_IN_CODE = re.compile(r"(?<=\.py):[^/\\]*$", re.IGNORECASE)
 
 
 class UserPath(str):
@@ -28,7 +26,7 @@ class UserPath(str):
 
     @property
     def path(self) -> Path:
-        return Path(NAME_IN_CODE.sub("", self))
+        return path_in(self)
 
 
 def user_path(name: Any, folder: Path) -> Any:
@@ -150,7 +148,7 @@ def _named_in(file: Path, content: bytes, root: Path) -> list[tuple[Path, Path]]
         elif file.suffix.lower() == ".py":
             nodes = list(ast.walk(ast.parse(content)))
             texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
-    names = [UserPath(text).path for text in texts if isinstance(text, str) and text]
+    names = [path_in(text) for text in texts if isinstance(text, str) and text]
     # A path may be put together from a folder's name and a file's, or a folder put on `sys.path`.
     here = [file.parent, Path()]
     others = [f / name for f in here for name in dict.fromkeys(names) if os.path.isdir(f / name)]  # noqa: PTH112

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from paclab.agents.own.code import Owned
+from paclab.files import path_in
 from paclab.games.setup import Setup
 from paclab.studies.compare.entrants import Entrant, has_users_team
 from paclab.studies.identity import agent_identity, key_of, object_digest, program_version
-from paclab.studies.sources import Sources, UserPath
+from paclab.studies.sources import Sources
 
 
 class Conditions(NamedTuple):
@@ -58,5 +59,5 @@ class Pairing:
 
 def _digest(source: Any) -> Any:
     if isinstance(source, str | os.PathLike):
-        return [str(source), *Sources.of([UserPath(os.fspath(source)).path]).identity]
+        return [str(source), *Sources.of([path_in(source)]).identity]
     return object_digest(source)

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paclab.agents.agent import Agent
-from paclab.agents.loading import BUILT_IN, built_in_name, load
+from paclab.agents.loading import built_in_name, load
 from paclab.agents.own.code import Owned
 from paclab.agents.registry import DEFAULT_ENV_LEARNER, DEFAULT_LEARNER, agent_class
 from paclab.agents.search.guide import open_guide
-from paclab.errors import PaclabError, unknown
+from paclab.errors import BUILT_IN, PaclabError, unknown
 from paclab.files import beside, names_code
 from paclab.games.environment import EnvSetup
 from paclab.games.setup import GAMES, Setup

@@ -9,8 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from paclab.agents.loading import BUILT_IN
-from paclab.errors import PaclabError
+from paclab.errors import BUILT_IN, PaclabError
 from paclab.files import blaming
 from paclab.games.setup import Setup
 from paclab.runs.sides import team_settings
