@@ -17,9 +17,10 @@ from paclab.runs.claims import locked
 from paclab.runs.evaluation import run_evaluation
 from paclab.runs.folder import RunFolder
 from paclab.runs.interrupts import advising
+from paclab.runs.request import overlaid, read_request
 from paclab.runs.results import Evaluation
 from paclab.runs.scored import evaluated_game
-from paclab.runs.spec import RunSpec, overlaid, read_request
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 from paclab.threads import job_count
 from paclab.view.progress import show_progress

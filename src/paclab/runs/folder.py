@@ -17,7 +17,8 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike, names_code, write_bytes, write_csv, write_text
 from paclab.runs.claims import holds_files, remove_drafts
 from paclab.runs.interrupts import deferred_interrupt
-from paclab.runs.spec import CODE_KEYS, RunSpec
+from paclab.runs.request import CODE_KEYS
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 from paclab.version import __version__
 

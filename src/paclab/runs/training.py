@@ -13,8 +13,9 @@ from paclab.errors import PaclabError
 from paclab.files import PathLike, blaming
 from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup, SetupOptions
+from paclab.runs.request import CODE_KEYS, RunRequest, holds_code
 from paclab.runs.sides import GHOSTS
-from paclab.runs.spec import CODE_KEYS, RunRequest, RunSpec, holds_code
+from paclab.runs.spec import RunSpec
 from paclab.settings import Settings
 from paclab.threads import cpu_seconds
 from paclab.version import __version__

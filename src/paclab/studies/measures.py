@@ -4,8 +4,6 @@ from paclab.games.rules import Rules
 from paclab.runs.measures import MEASURES, WHOLE, ranked_by
 from paclab.studies.report import Column
 
-__all__ = ["WHOLE", "column", "ranking_words"]
-
 OTHER_COLUMNS = {
     "games": Column("Games", WHOLE),
     "cpu_microseconds_a_tick": Column("CPU microseconds a tick", ",.2f"),

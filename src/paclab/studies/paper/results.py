@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from paclab.studies.measures import WHOLE, column
+from paclab.runs.measures import WHOLE
+from paclab.studies.measures import column
 from paclab.studies.paper.published import CITATION, HUMAN_RECORD_SECONDS, RESULTS, Result, seconds
 from paclab.studies.report import Block, Column, Heading, Plot, Report, Table, Text
 from paclab.studies.sweep.report import method, problems

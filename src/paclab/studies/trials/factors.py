@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from paclab.runs.request import RunRequest
 from paclab.runs.sides import GHOSTS
-from paclab.runs.spec import RunRequest
 
 TABLES = ("settings", "rules")
 PLAIN = (str, int, float, bool, os.PathLike, type(None))

@@ -17,8 +17,8 @@ from paclab.files import beside, names_code
 from paclab.games.environment import EnvSetup
 from paclab.games.setup import GAMES, Setup
 from paclab.mazes.catalogue import name_or_drawing
+from paclab.runs.request import BUDGET_KEYS, CODE_KEYS, located, overlaid
 from paclab.runs.sides import GHOSTS, team_keys, team_settings
-from paclab.runs.spec import BUDGET_KEYS, CODE_KEYS, located, overlaid
 from paclab.settings import Settings
 from paclab.studies.identity import agent_identity, has_users_code, object_digest
 from paclab.studies.sources import Sources, UserPath, leaves, user_path

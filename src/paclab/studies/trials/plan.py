@@ -12,8 +12,8 @@ from pydantic import Field
 from paclab.errors import BUILT_IN, PaclabError
 from paclab.files import blaming
 from paclab.games.setup import Setup
+from paclab.runs.request import overlaid
 from paclab.runs.sides import team_settings
-from paclab.runs.spec import overlaid
 from paclab.studies.trials.factors import TrialRequest, flattened, label, short_name, shown, spelt
 from paclab.studies.trials.maker import TrialMaker
 from paclab.studies.trials.study_file import (

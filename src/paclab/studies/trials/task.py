@@ -17,7 +17,8 @@ from paclab.games.setup import Setup, SetupOptions
 from paclab.runs.evaluation import OnProgress, run_evaluation
 from paclab.runs.isolation import isolated
 from paclab.runs.measures import TEST_FIGURES
-from paclab.runs.spec import RunRequest, RunSpec
+from paclab.runs.request import RunRequest
+from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 from paclab.studies.identity import program_version
 from paclab.studies.sources import Place, Sources

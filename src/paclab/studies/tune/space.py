@@ -12,7 +12,7 @@ from paclab.errors import PaclabError, pick
 from paclab.files import blaming
 from paclab.games.dice import MAX_SEED
 from paclab.runs.measures import MEASURES, RANKED_BY, TRIAL_FIGURES, Standing, merit, opposed
-from paclab.runs.spec import overlaid
+from paclab.runs.request import overlaid
 from paclab.studies.trials.factors import flattened, short_name, shown
 from paclab.studies.trials.findings import Finding, deciding_figure
 from paclab.studies.trials.maker import TrialMaker
