@@ -8,7 +8,7 @@ from typing import Any
 
 from paclab.agents.agent import Agent
 from paclab.errors import PaclabError
-from paclab.files import PathLike
+from paclab.files import PathLike, atomic_write
 from paclab.games.dice import MAX_SEED
 from paclab.games.environment import EnvSetup
 from paclab.games.environment_episode import Episode
@@ -80,9 +80,9 @@ def film_episode(
     steps = len(episode.actions)
     if not frames:
         raise PaclabError(f"--start {start} is too late: the episode has {steps:,} steps")
-    with output(out, overwrite) as draft:
+    with output(out, overwrite) as draft, atomic_write(draft) as file:
         timing = {"duration": max(1000 / rate, SHORTEST_FRAME_MS), "loop": 0}
-        frames[0].save(draft, "GIF", save_all=True, append_images=frames[1:], **timing)
+        frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], **timing)
     return FilmedEpisode(agent.name, str(setup), seed, index, episode.score, steps, len(frames))
 
 
