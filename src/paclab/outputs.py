@@ -89,13 +89,19 @@ def output_folder(
 
 def add_file(folder: PathLike, stem: str, suffix: str, content: bytes) -> Path:
     """Write a file whose name paclab chooses: numbered, if that name holds something else."""
-    for number in count(1):
-        path = Path(folder, stem + f"-{number}" * (number > 1) + suffix)
+    for name in numbered(stem):
+        path = Path(folder, name + suffix)
         if not path.exists():
             write_bytes(path, content)
         if path.is_file() and path.read_bytes() == content:
             return path
     raise AssertionError("the names never end")
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name, and then name-2, name-3 and so on without end."""
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
 
 
 def file_stem(name: str) -> str:

@@ -3,19 +3,17 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Unpack
 
 from paclab.agents.loading import AgentLike, built_in, load
-from paclab.api.replays import GIF, summary
-from paclab.api.viewing import PAGES, beginning, checked_speed, display, opened_replay
+from paclab.api.replays import check_free, summary
+from paclab.api.viewing import beginning, checked_speed, display, opened_replay
 from paclab.errors import PaclabError
 from paclab.files import PathLike
 from paclab.games.rules import MAX_TICKS
 from paclab.games.setup import Setup, SetupOptions, check_options
-from paclab.outputs import check_free
 from paclab.runs.match import Match
-from paclab.runs.replay import SUFFIX, Replay
+from paclab.runs.replay import Replay
 from paclab.runs.scored import catch_up
 from paclab.settings import whole_number
 from paclab.view.player.session import HUMAN, Session, check_playable
@@ -77,8 +75,6 @@ def play(
     speed = checked_speed(speed)
     check_playable(setup)
     if out is not None:
-        if Path(out).suffix.lower() in (GIF, *PAGES):
-            raise PaclabError(f"{out}: name a file for the replay, such as game{SUFFIX}")
         check_free(out, overwrite)
     if terminal and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PaclabError("playing with --terminal needs a terminal, not a pipe or a file")

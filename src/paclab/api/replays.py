@@ -13,6 +13,7 @@ from paclab.files import PathLike
 from paclab.runs.replay import SUFFIX, Replay, Result
 
 GIF = ".gif"
+PAGES = (".html", ".htm")
 HEAD_BYTES = 64
 RECORD = "record"
 
@@ -93,7 +94,7 @@ def as_replay(replay: Replay | PathLike) -> Replay:
 def check_free(out: PathLike, overwrite: bool) -> None:
     """Find out now, and not after the game, whether a replay can be saved."""
     path = Path(out)
-    if path.is_dir() or path.suffix.lower() == GIF:
+    if path.is_dir() or path.suffix.lower() in (GIF, *PAGES):
         raise PaclabError(f"{path}: name a file for the replay, such as game{SUFFIX}")
     outputs.check_free(path, overwrite)
 

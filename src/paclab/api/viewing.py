@@ -15,8 +15,6 @@ from paclab.runs.interrupts import unhurried
 from paclab.runs.replay import Replay
 from paclab.view.player.session import FASTEST, SLOWEST, Session
 
-PAGES = (".html", ".htm")
-
 
 def beginning(setup: Setup, seed: int | None, index: int | None, player: str) -> Replay:
     seed, index = (0 if number is None else number for number in (seed, index))
@@ -48,6 +46,11 @@ def checked_speed(speed: float) -> float:
     if not (isinstance(speed, Real) and SLOWEST <= float(speed) <= FASTEST):
         raise PaclabError(f"speed must be from {SLOWEST} to {FASTEST}, not {speed!r}")
     return float(speed)
+
+
+def check_start(start: int, length: int) -> None:
+    if start > length:
+        raise PaclabError(f"--start {start} is too late: the game has {length:,} ticks")
 
 
 def display(terminal: bool, advice: str) -> Callable[[Session], None]:

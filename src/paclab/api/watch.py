@@ -8,8 +8,8 @@ from typing import Any, Unpack
 from paclab.agents.loading import AgentLike
 from paclab.agents.own.guard import CodeError
 from paclab.api.evaluate import resolve
-from paclab.api.replays import GIF, is_replay
-from paclab.api.viewing import PAGES, beginning, checked_speed, display, opened_replay
+from paclab.api.replays import GIF, PAGES, is_replay
+from paclab.api.viewing import beginning, check_start, checked_speed, display, opened_replay
 from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write, write_text
 from paclab.games.environment import EnvSetup
@@ -144,17 +144,12 @@ def _play_on(session: Session, stop: int, progress: bool, explains: bool) -> Non
     playback.pilot = None
 
 
-def _check_start(start: int, length: int) -> None:
-    if start > length:
-        raise PaclabError(f"--start {start} is too late: the game has {length:,} ticks")
-
-
 def _film(
     session: Session, out: PathLike, overwrite: bool, ticks: range, tile: int | None, progress: bool
 ) -> None:
     playback = session.playback
     _play_on(session, ticks.stop, progress, explains=playback.overlay)
-    _check_start(ticks.start, len(playback.timeline))
+    check_start(ticks.start, len(playback.timeline))
     span = range(ticks.start, min(ticks.stop, len(playback.timeline)))
     with (
         output(out, overwrite) as draft,
@@ -171,7 +166,7 @@ def _page(session: Session, out: PathLike, overwrite: bool, start: int, progress
     playback, failure = session.playback, None
     try:
         _play_on(session, MAX_TICKS, progress, explains=playback.overlay)
-        _check_start(start, len(playback.timeline))
+        check_start(start, len(playback.timeline))
     except CodeError as error:
         failure = error
     page = replay_page(

@@ -10,7 +10,7 @@ from PIL import Image
 
 from paclab.agents.agent import Agent
 from paclab.api.replays import GIF
-from paclab.api.viewing import check_display
+from paclab.api.viewing import check_display, check_start
 from paclab.errors import PaclabError
 from paclab.files import PathLike, atomic_write
 from paclab.games.rules import MAX_TICKS
@@ -64,8 +64,7 @@ def watch_emulator(
     if out is None:
         check_display("write a GIF with --out FILE.gif")
     _play_to(game, start)
-    if game.tick < start:
-        raise PaclabError(f"--start {start} is too late: the game has {game.tick:,} ticks")
+    check_start(start, game.tick)
     if out is None:
         _show(game, f"paclab: {agent.name} in the emulator", pace, speed)
     else:

@@ -35,6 +35,7 @@ LARGEST_SEED = 2**256
 """Gymnasium makes up seeds of 128 bits. Games go by the lowest 63."""
 DERIVED = ("table", "rewards", "observer")
 """These hold addresses or large tables, so a copy makes its own."""
+_THE_ONLY_GAME = np.ones(1, bool)
 
 Info = dict[str, Any]
 
@@ -101,10 +102,13 @@ class Games:
             )
             raise PaclabError(f"cannot go on from {game!r}: give an unfinished Game of {played}")
 
-    def put(self, slot: int, game: Game) -> None:
-        """Go on from a copy of a game that `check_start` has passed."""
-        self.states[slot] = states_of(game)[0]
-        self.states["setup"][slot] = self.setups.index(game.setup)
+    def begin(self, seed: int | None, made_up: int, start: Game | None) -> None:
+        """Start the only game, or go on from a copy of one that `check_start` has passed."""
+        self.seed(0, seed, made_up)
+        self.restart(_THE_ONLY_GAME)
+        if start is not None:
+            self.states[0] = states_of(start)[0]
+            self.states["setup"][0] = self.setups.index(start.setup)
 
     def game(self, slot: int) -> Game:
         """A copy of the game in a slot."""

@@ -23,7 +23,6 @@ from paclab.mazes.maze import MAX_GHOSTS
 from paclab.runs.match import Driver
 
 PACMAN = "pacman"
-_THE_ONLY_GAME = np.ones(1, bool)
 
 
 class PacmanParallelEnv(ParallelEnv):
@@ -82,10 +81,7 @@ class PacmanParallelEnv(ParallelEnv):
         games, seed = self._games, checked_seed(seed)
         if (start := (options or {}).get("game")) is not None:
             games.check_start(start)
-        games.seed(0, seed, np_random()[1])
-        games.restart(_THE_ONLY_GAME)
-        if start is not None:
-            games.put(0, start)
+        games.begin(seed, np_random()[1], start)
         self._setup = self.game.setup
         if self._bot is not None:
             series_seed, index, _ = games.series[0].item()

@@ -12,8 +12,6 @@ from paclab.errors import unknown
 from paclab.games.game import Game
 from paclab.mazes.directions import ActionLike
 
-_THE_ONLY_GAME = np.ones(1, bool)
-
 
 class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
     """`paclab/MsPacman-v0`, `paclab/Speedrun-v0` and `paclab/Atari-v0`.
@@ -46,10 +44,7 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
         if (start := options.get("game")) is not None:
             games.check_start(start)
         super().reset(seed=seed)
-        games.seed(0, seed, made_up_seed(self))
-        games.restart(_THE_ONLY_GAME)
-        if start is not None:
-            games.put(0, start)
+        games.begin(seed, made_up_seed(self), start)
         self._in_play = True
         return self._observe(), games.first_info()
 

@@ -1,6 +1,5 @@
 """One bot's games against one team, for a contest in which users' faults are results too."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from paclab.runs.evaluation import OnProgress, must_be_timed, run_evaluation
 from paclab.runs.isolation import Print, isolated
 from paclab.runs.replay import Replay
 from paclab.runs.results import Evaluation
-from paclab.runs.scored import evaluated_game
+from paclab.runs.scored import best_and_worst
 from paclab.runs.sides import team_keys
 
 MAX_PRINTED = 50_000
@@ -27,8 +26,6 @@ class Job(NamedTuple):
     setup: Setup
     games: int
     seed: int
-    preset: str | None = None
-    settings: Mapping[str, Any] | None = None
     jobs: int = 1
     timeout: float | None = None
     """Seconds for an import and for each game."""
@@ -80,7 +77,7 @@ def _play(job: Job, on_progress: OnProgress) -> Outcome:
         team_keys(job.setup)  # runs a user's file
         culprit = "bot"
         game = job.setup.game if isinstance(job.setup, Setup) else None
-        agent = load(job.agent, game=game, preset=job.preset, settings=job.settings)
+        agent = load(job.agent, game=game)
         agent.name, status = job.name, CRASHED
         timed = must_be_timed(agent, job.timeout)
         games = job.setup, job.games, job.seed, job.jobs
@@ -92,10 +89,7 @@ def _play(job: Job, on_progress: OnProgress) -> Outcome:
     if job.forbid_built_in and guard.asked:  # and it caught the error
         why = f"it asked {min(guard.asked)} for a move"
         raise CodeError(f"{job.name} failed", why, FORBIDDEN)
-    ranking = played.ranking()
-    kept = {"best": ranking[0], "worst": ranking[-1]}
-    wanted = kept if job.keep_games and isinstance(job.setup, Setup) else {}
-    replays = {rank: evaluated_game(agent, played, int(index)) for rank, index in wanted.items()}
+    replays = best_and_worst(agent, played) if job.keep_games else {}
     return Outcome(played, replays, [], sorted(guard.asked))
 
 

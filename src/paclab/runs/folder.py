@@ -1,6 +1,5 @@
 """A run folder: where one training run keeps its files."""
 
-import itertools
 import re
 import sys
 import time
@@ -15,6 +14,7 @@ from paclab.agents.learner import Metrics
 from paclab.agents.loading import AGENT_FILE
 from paclab.errors import PaclabError
 from paclab.files import PathLike, names_code, write_bytes, write_csv, write_text
+from paclab.outputs import numbered
 from paclab.runs.claims import holds_files, remove_drafts
 from paclab.runs.interrupts import deferred_interrupt
 from paclab.runs.request import CODE_KEYS
@@ -54,9 +54,8 @@ class RunFolder:
     def fresh(spec: RunSpec) -> "RunFolder":
         """A new folder under `runs/`, named after the spec."""
         RUNS.mkdir(exist_ok=True)
-        name = _default_name(spec)
-        for number in itertools.count(1):
-            path = RUNS / (name + f"-{number}" * (number > 1))
+        for name in numbered(_default_name(spec)):
+            path = RUNS / name
             try:
                 path.mkdir()
             except FileExistsError:

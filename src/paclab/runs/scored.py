@@ -71,6 +71,15 @@ def evaluated_game(agent: Agent, evaluation: Evaluation, index: int) -> Replay:
     return Replay.record(setup, seed, index, actions, player=agent.name, ghost_moves=ghost_moves)
 
 
+def best_and_worst(agent: Agent, evaluation: Evaluation) -> dict[str, Replay]:
+    """Those two games by these names; none for an environment, which has no replays."""
+    if not isinstance(evaluation.setup, Setup):
+        return {}
+    ranking = evaluation.ranking()
+    indices = {"best": int(ranking[0]), "worst": int(ranking[-1])}
+    return {rank: evaluated_game(agent, evaluation, index) for rank, index in indices.items()}
+
+
 def limited(agent: Agent, function: Callable[..., Any]) -> Callable[..., Any]:
     """A function that runs an agent for a moment, with a time limit if its class is a file's."""
     return partial(_guard(agent).call, 0, function) if is_from_file(type(agent)) else function

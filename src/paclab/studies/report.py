@@ -2,7 +2,6 @@
 
 import base64
 import io
-import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from paclab.files import PathLike, write_bytes, write_csv, write_text
-from paclab.outputs import output
+from paclab.outputs import numbered, output
 from paclab.runs.measures import number_format
 from paclab.runs.replay import Replay
 from paclab.runs.statistics import Estimate
@@ -253,7 +252,6 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     taken = set()
     for name in names:
-        stems = (file_name(name) + f"-{copy}" * (copy > 1) for copy in itertools.count(1))
-        found[name] = next(stem for stem in stems if stem.lower() not in taken)
+        found[name] = next(stem for stem in numbered(file_name(name)) if stem.lower() not in taken)
         taken.add(found[name].lower())
     return found

@@ -18,7 +18,7 @@ from paclab.runs.contestant import Failure, Job, Outcome, play_contestant
 from paclab.runs.evaluation import run_evaluation
 from paclab.runs.measures import ranked_by
 from paclab.runs.results import Evaluation
-from paclab.runs.scored import evaluated_game
+from paclab.runs.scored import best_and_worst
 from paclab.studies.compare.finished import Finished
 from paclab.studies.compare.pairing import Conditions, Pairing
 from paclab.studies.measures import column
@@ -110,11 +110,7 @@ class Contest(Generic[Result]):
             played = run_evaluation(agent, setup, pairing.games, seed, self.jobs, on_progress=note)
         except PaclabError as error:
             return Outcome(Failure("cannot play", str(error), "bot"), {}, [], [])
-        replays = {}
-        if self.conditions.keep_games and not isinstance(setup, EnvSetup):
-            order = played.ranking().tolist()
-            indices = {"best": order[0], "worst": order[-1]}
-            replays = {kind: evaluated_game(agent, played, at) for kind, at in indices.items()}
+        replays = best_and_worst(agent, played) if self.conditions.keep_games else {}
         return Outcome(played, replays, [], [])
 
     def _play_apart(self, pairing: Pairing, jobs: int) -> Outcome:
