@@ -137,6 +137,19 @@ def test_no_fault_hangs_or_ends_the_contest(fault, status, message, monkeypatch)
         assert outcome.replays["crashed"].actions == bytes([3] * 6)
 
 
+def test_evals_timeout_is_for_each_game_of_a_compiled_bot_too():
+    @paclab.fast
+    def ponderer(view):
+        thought = view.tick
+        for _ in range(1_000_000):
+            thought = (thought * 31 + 7) % 1009
+        return thought % 4
+
+    endless = {"ghost_count": 0, "goal": 10**6, "tick_limit": 10**6}
+    with pytest.raises(paclab.PaclabError, match="over 1 s for one game"):
+        paclab.evaluate(ponderer, games=1, rules=endless, timeout=1)
+
+
 def test_a_teams_fault_is_not_the_bots():
     setup = SETUP.but(ghosts=write("team.py", "def team(view):\n    print('mine')\n    1 / 0"))
     outcome = contest("def bot(view):\n    return 3", setup)
