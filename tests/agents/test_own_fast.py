@@ -252,6 +252,8 @@ def stumbles(view, how=0):
         pass
     if how == 6:
         HISTORY.append(view.tick)
+    if how == 7:
+        return "up" if list(zip([1], [2], [3], [4, 5], strict=True)) else "down"
     try:
         return [0, 1][view.tick % 3]
     except IndexError:
@@ -268,6 +270,7 @@ def stumbles(view, how=0):
         (4, "6 is not an action"),
         (5, r"took over 0.05 s(?s:.*)in stumbles"),
         (6, r"keeps nothing from one answer to the next(?s:.*)HISTORY.append"),
+        (7, "ValueError: zip"),
     ],
 )
 def test_a_fault_is_an_error_with_the_users_line(how, message, monkeypatch):
@@ -277,7 +280,7 @@ def test_a_fault_is_an_error_with_the_users_line(how, message, monkeypatch):
 
 
 def test_what_machine_code_cannot_finish_is_left_to_python(plain_answers):
-    options = {"game": "mspacman", "games": 2, "settings": {"how": 7}, "rules": SHORT}
+    options = {"game": "mspacman", "games": 2, "settings": {"how": 8}, "rules": SHORT}
     results = [paclab.evaluate(form(stumbles), **options).results for form in (plain, fast)]
     assert results[0].tolist() == results[1].tolist()
     assert plain_answers

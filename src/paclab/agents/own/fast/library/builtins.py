@@ -101,6 +101,10 @@ def next_(items: Iterator[Any], *default: Any) -> Any:
 
 @replaces(zip)
 def zip_(*rows: Any, strict: bool = False) -> Iterator[tuple[Any, ...]]:
+    return _zipped(rows, strict)
+
+
+def _zipped(rows: Any, strict: bool) -> Iterator[tuple[Any, ...]]:
     if len(rows) == 1:
         return ((item,) for item in rows[0])
     if len(rows) == 2:
@@ -109,7 +113,7 @@ def zip_(*rows: Any, strict: bool = False) -> Iterator[tuple[Any, ...]]:
         return (
             (a, b, c) for (a, b), c in _pairs(_pairs(rows[0], rows[1], strict), rows[2], strict)
         )
-    pairs = _pairs(rows[0], zip_(*rows[1:]), strict)
+    pairs = _pairs(rows[0], _zipped(rows[1:], strict), strict)
     return ((first, *rest) for first, rest in pairs)
 
 
