@@ -14,10 +14,11 @@ from paclab.agents.own.bot_view import View, ViewContext, view_of
 from paclab.agents.own.chance import MASK
 from paclab.agents.own.guard import BadAnswer
 from paclab.errors import PaclabError
+from paclab.games.atlas import DIRECTION_SETS
 from paclab.games.records import record
 from paclab.games.requests import as_requests
 from paclab.jit import Record
-from paclab.mazes.directions import ACTIONS, DIRECTIONS, NONE, as_direction
+from paclab.mazes.directions import DIRECTIONS, NONE, as_direction
 
 PAYMENT = record(amount="f8")
 NUMBERS = (int, float, np.number, np.bool_)
@@ -59,16 +60,17 @@ def answer_as_bot(
 
 
 def answer_as_team(function: Function, context: ViewContext, state: Record) -> None:
-    team = state.team
-    context.random.setstate((team.dice.bits & MASK, None))
+    team, chance = state.team, context.random
+    dice, made = team.dice, team.requests  # once only: ctypes makes a new object at each access
+    chance.bits, chance.gauss_next = dice.bits & MASK, None
     answer = function(view_of(state, context))
     try:
         requests = as_requests(context.setup, answer)
     except PaclabError as error:
         raise BadAnswer(f"will not do: {error}") from None
     for number in range(context.atlas.ghost_count):
-        team.requests[number] = requests[number]
-    team.dice.bits = context.random.bits
+        made[number] = requests[number]
+    dice.bits = chance.bits
 
 
 def answer_as_features(
@@ -80,15 +82,14 @@ def answer_as_features(
     vectors: Record,
 ) -> None:
     _seed_by_position(context, state)
-    view = view_of(state, context)
-    for way in range(DIRECTIONS):
-        if options >> way & 1:
-            answer = function(view, ACTIONS[way])
-            row, numbers = vectors.values[way], features_of(answer, names)
-            if len(numbers) != len(names):
-                raise BadAnswer(f"has {len(numbers)} features, but its first had {len(names)}")
-            for place, number in enumerate(numbers):
-                row[place] = _number(number, answer)
+    view, rows = view_of(state, context), vectors.values
+    for way in DIRECTION_SETS[options]:
+        answer = function(view, way)
+        row, numbers = rows[way], features_of(answer, names)
+        if len(numbers) != len(names):
+            raise BadAnswer(f"has {len(numbers)} features, but its first had {len(names)}")
+        for place, number in enumerate(numbers):
+            row[place] = _number(number, answer)
 
 
 def features_of(answer: Any, names: list[str]) -> Any:
@@ -111,8 +112,8 @@ def answer_as_reward(
 ) -> None:
     _seed_by_position(context, after)
     answer = function(view_of(before, context), view_of(after, context))
-    payment.amount = _number(answer, answer)
-    if math.isinf(payment.amount):
+    payment.amount = amount = _number(answer, answer)
+    if math.isinf(amount):
         raise BadAnswer(
             f"is {answer}, which nothing can learn from. The distance to a ghost that is away, or "
             "to a pill that is not there, is infinite"

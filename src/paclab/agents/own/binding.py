@@ -1,9 +1,10 @@
 """A user's function at an address, so that compiled loops can call it, be it fast or plain."""
 
-import operator
+import functools
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,11 +54,12 @@ class Question(NamedTuple):
     """From the words: which game this is, if the function begins anew in each."""
 
 
-class _Player(NamedTuple):
-    function: Callable[..., Any]
-    context: ViewContext
+@dataclass(slots=True)
+class _Player:
+    answer: Callable[..., None]
+    """Given the words."""
     game: int | None
-    ticks: list[int]
+    tick: int = 0
 
 
 class Binding:
@@ -65,9 +67,8 @@ class Binding:
 
     def __init__(self, code: Code, question: Question, setup: Setup, *constants: Any) -> None:
         self.code, self.question, self.setup, self.constants = code, question, setup, constants
-        self._readers = [
-            kind if kind is int else structure(kind).from_address for kind in question.words
-        ]
+        # Loops ask about the same few places again and again.
+        self._read = functools.lru_cache(PLAYERS_KEPT)(functools.partial(_read, question.words))
         self._players: dict[int, _Player] = {}
         self._plain = ANSWER.callback(self._answer)
         self._records = np.array([(self._plain.address, 0)], BINDING)
@@ -88,19 +89,17 @@ class Binding:
 
     def _answer(self, _: int, *words: int) -> None:
         """In plain Python. Compiled code comes here too, for an answer that it cannot finish."""
-        arguments: list[Any] = list(map(operator.call, self._readers, words))
+        arguments = self._read(words)
         if self._compiled:
             self._count_plain_answer()
         tick, game_of = arguments[0].tick, self.question.game_of
         # A loop plays its games one after another in the same place.
         place, game = (words[0], game_of(*arguments)) if game_of else (threading.get_ident(), None)
         player = self._players.get(place)
-        if player is None or player.game != game or (game_of and tick <= player.ticks[0]):
+        if player is None or player.game != game or (game_of and tick <= player.tick):
             player = self._new_player(place, game)
-        player.ticks[0] = tick
-        self.code.guard.call(
-            tick, self.question.answer, player.function, player.context, *self.constants, *arguments
-        )
+        player.tick = tick
+        self.code.guard.call(tick, player.answer, *arguments)
 
     def _count_plain_answer(self) -> None:
         self._plain_answers += 1
@@ -116,5 +115,15 @@ class Binding:
         if len(self._players) >= PLAYERS_KEPT:
             del self._players[next(iter(self._players))]
         function = self.code.begin(None if game is None else str(game))
-        self._players[place] = player = _Player(function, ViewContext.of(self.setup), game, [0])
+        context = ViewContext.of(self.setup)
+        answer = functools.partial(self.question.answer, function, context, *self.constants)
+        self._players[place] = player = _Player(answer, game)
         return player
+
+
+def _read(kinds: tuple[Any, ...], words: tuple[int, ...]) -> tuple[Any, ...]:
+    """Whole numbers as they are, and for an address the live record there."""
+    return tuple(
+        word if kind is int else structure(kind).from_address(word)
+        for kind, word in zip(kinds, words, strict=False)
+    )
