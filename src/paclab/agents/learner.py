@@ -128,6 +128,10 @@ class Learner(ABC):
     def new_agent(self, arrays: Arrays) -> Agent:
         return self.agent_class.make(self.settings, arrays, self.features)
 
+    def calls_python(self, reward: Reward) -> bool:
+        """Whether this reward or the features are plain Python, so that slices must be short."""
+        return not (reward.thread_safe and (self.features is None or self.features.thread_safe))
+
     def memory(self) -> dict[str, np.ndarray]:
         """Every array that training changes, for a checkpoint. Subclasses add theirs."""
         return {"tally": self.tallies}

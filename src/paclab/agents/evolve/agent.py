@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from paclab.agents.brain import CompiledAgent, CompiledPlayer
-from paclab.agents.evolve.learner import EvolveLearner, checked_scales
+from paclab.agents.evolve.learner import EvolveLearner
 from paclab.agents.evolve.policy import (
     OBSERVATION,
     EvolveBrain,
@@ -13,6 +13,7 @@ from paclab.agents.evolve.policy import (
     input_names,
     new_brain,
 )
+from paclab.agents.evolve.scales import checked_scales
 from paclab.agents.evolve.settings import EvolveSettings
 from paclab.agents.storage import Arrays, take
 from paclab.games.game import Game

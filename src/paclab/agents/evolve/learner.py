@@ -9,8 +9,8 @@ from paclab.agents.brain import MIND, reset_mind
 from paclab.agents.budget import Budget
 from paclab.agents.circling import IDLENESS
 from paclab.agents.evolve.breeding import BREEDERS
-from paclab.agents.evolve.policy import SPREAD, EvolveBrain, decide, genome_length, new_brain
-from paclab.agents.evolve.scales import surveyed_scales
+from paclab.agents.evolve.policy import EvolveBrain, decide, genome_length, new_brain
+from paclab.agents.evolve.scales import checked_scales, surveyed_scales
 from paclab.agents.evolve.settings import EvolveSettings
 from paclab.agents.learner import Learner, Metrics, count_episode
 from paclab.agents.storage import Arrays, take
@@ -20,7 +20,6 @@ from paclab.games.dice import TRAINING, below
 from paclab.games.records import STATE, record
 from paclab.games.setup import Setup
 from paclab.jit import Record, compiled
-from paclab.observations.feature_set import FeatureSet
 from paclab.rewards.reward import Weights, rewarded_step
 from paclab.threads import run_all
 
@@ -39,15 +38,6 @@ GENERATION = record(  # `Metrics`, with zero for what does not apply
     **dict.fromkeys(("decisions", "episodes", "games", "max_score", "best_win_ticks"), "i8"),
     best_mean_score="f8",
 )
-
-
-def checked_scales(arrays: Arrays, own: FeatureSet | None) -> np.ndarray:
-    if own is None:
-        return np.zeros((2, 0))
-    scales = take(arrays, "scales", float, (2, len(own.names)))
-    if (scales[SPREAD] <= 0).any():
-        raise PaclabError("the spreads of its features are impossible")
-    return scales
 
 
 class EvolveLearner(Learner):
@@ -81,8 +71,7 @@ class EvolveLearner(Learner):
             up_to_goal=True,
         )
         self.rewards = reward.records(setup)
-        is_compiled = reward.thread_safe and (self.features is None or self.features.thread_safe)
-        self.slice_moves = SLICE_MOVES if is_compiled else PYTHON_SLICE_MOVES
+        self.slice_moves = PYTHON_SLICE_MOVES if self.calls_python(reward) else SLICE_MOVES
 
         self.past_genomes, self.past_fitness = np.zeros((0, size, length)), np.zeros((0, size))
         self.curve = np.zeros(0, GENERATION)

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from paclab.agents.evolve.policy import SPREAD
+from paclab.agents.storage import Arrays, take
+from paclab.errors import PaclabError
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE, any_of, nearest_pill, towards
 from paclab.games.dice import SELECTION, uniform
@@ -27,6 +30,15 @@ def surveyed_scales(setup: Setup, own: FeatureSet | None, tally: Record) -> np.n
     rows = np.zeros((SURVEY_ROWS, len(own.names)))
     _survey(new_direction_inputs(setup, 0, own), setup.worlds, np.zeros(1, STATE), tally, rows)
     return np.ascontiguousarray(np.transpose([_scale(column) for column in rows.T]))
+
+
+def checked_scales(arrays: Arrays, own: FeatureSet | None) -> np.ndarray:
+    if own is None:
+        return np.zeros((2, 0))
+    scales = take(arrays, "scales", float, (2, len(own.names)))
+    if (scales[SPREAD] <= 0).any():
+        raise PaclabError("the spreads of its features are impossible")
+    return scales
 
 
 def _scale(column: np.ndarray) -> tuple[float, float]:

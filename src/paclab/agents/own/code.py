@@ -91,7 +91,7 @@ class Code:
     def settings_class(self) -> type[Settings]:
         fields: dict[str, Any] = {
             name: (_annotation(parameter), parameter.default)
-            for parameters in self._parameters()
+            for parameters in self._keywords
             for name, parameter in parameters.items()
         }
         return create_model("OwnSettings", __base__=_Keywords, **fields) if fields else Settings
@@ -141,10 +141,7 @@ class Code:
 
     @functools.cached_property
     def _keywords(self) -> list[dict[str, inspect.Parameter]]:
-        return self._parameters()
-
-    def _parameters(self) -> list[dict[str, inspect.Parameter]]:
-        """Those that are settings: of the class, and of the function that is called."""
+        """The parameters that are settings: of the class, and of the function that is called."""
         thing = self.thing
         if not inspect.isclass(thing):
             return [{}, _defaults(getattr(thing, "act", thing), self.role.arguments)]

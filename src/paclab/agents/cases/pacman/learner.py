@@ -71,8 +71,7 @@ class PacmanLearner(CaseLearner):
             death=settings.death_reward,
         )
         self.rewards = reward.records(setup)
-        is_compiled = reward.thread_safe and (self.features is None or self.features.thread_safe)
-        self.slice_steps = SLICE_STEPS if is_compiled else PYTHON_SLICE_STEPS
+        self.slice_steps = PYTHON_SLICE_STEPS if self.calls_python(reward) else SLICE_STEPS
         self.states = np.zeros(1, STATE)
         self.traces["action"] = NONE
         begin_episode(setup.worlds[0], self.states, 0, self.tally)

@@ -128,7 +128,6 @@ class Encoder(Layout):
 
     def __init__(self) -> None:
         super().__init__()
-        self.texts: set[str] = set()
         self._addresses: dict[tuple[int, int], int] = {}
         self._memory: list[Any] = []
 
@@ -151,7 +150,6 @@ class Encoder(Layout):
 
     def _fill(self, rows: np.ndarray, kind: Any, things: Sequence[Any]) -> None:
         if kind is STR:
-            self.texts.update(things)
             rows[:, 0] = list(map(core.hash_of_text, things))
         elif isinstance(kind, Scalar):
             rows[:, 0] = np.array(things, np.float64 if kind is FLOAT else np.int64).view(np.int64)
