@@ -279,6 +279,15 @@ def test_a_fault_is_an_error_with_the_users_line(how, message, monkeypatch):
         paclab.evaluate(fast(stumbles), game="mspacman", games=1, settings={"how": how})
 
 
+def test_an_error_reads_the_same_as_the_plain_functions():
+    messages = []
+    for form in (plain, fast):
+        with pytest.raises(PaclabError) as caught:
+            paclab.evaluate(form(stumbles), game="mspacman", games=1)
+        messages.append(str(caught.value))
+    assert messages[0] == messages[1]
+
+
 def test_what_machine_code_cannot_finish_is_left_to_python(plain_answers):
     options = {"game": "mspacman", "games": 2, "settings": {"how": 8}, "rules": SHORT}
     results = [paclab.evaluate(form(stumbles), **options).results for form in (plain, fast)]

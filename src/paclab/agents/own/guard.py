@@ -204,6 +204,11 @@ def _is_debugged(frame: FrameType | None) -> bool:
 
 
 def _report(error: BaseException) -> str:
+    # A failed game is played again for its replay, while the first failure is being handled.
+    first = error
+    while first.__context__ and not isinstance(first.__context__, CodeError):
+        first = first.__context__
+    first.__context__ = None
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = _users_frames(report.stack)
     summary = f"{type(error).__name__}: {error}".splitlines()[0]
