@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 import paclab
 from paclab import PaclabError
+from paclab.games.game import states_of
 from paclab.observations import grid, state
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -161,3 +162,11 @@ def test_after_a_users_error_only_a_reset_helps():
         envs.step([3, 3])
     with pytest.raises(gymnasium.error.ResetNeeded):
         envs.step([3, 3])
+
+
+def test_prey_stays_in_the_grid_while_its_timer_is_past_the_longest():
+    game = paclab.Game("mspacman")
+    while game.ghosts[0].position is None:
+        game.step("left")
+    states_of(game)["ghosts"]["edible"][0, 0] = 201
+    assert paclab.View(game).observe("grid")[grid.PREY].max() == 255

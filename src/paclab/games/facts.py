@@ -37,3 +37,16 @@ def ghost_wait(world: Record, state: Record, number: int) -> int:
     """Ticks until a ghost moves again: in the lair, dead, or not yet released."""
     held = world.release_interval * number - state.level_tick
     return state.ghosts[number].away + max(held, 0)
+
+
+@inlined
+def ghost_node(world: Record, state: Record, number: int) -> int:
+    """Where a ghost is, or will appear."""
+    ghost = state.ghosts[number]
+    return world.mazes[state.maze].ghost_starts[number] if ghost.away else ghost.node
+
+
+@inlined
+def is_hurried(world: Record) -> bool:
+    """Whether a game for points ends by its own clock, so that time on one level costs another."""
+    return not world.can_be_won and not 0 < world.levels * world.level_limit <= world.tick_limit

@@ -68,7 +68,8 @@ def _write(
             if ghost.away:
                 continue
             if ghost.edible:
-                shade = FAINTEST_PREY + (FULL - FAINTEST_PREY) * ghost.edible // longest
+                left = min(ghost.edible, longest)  # the cartridge's timer can run a tick over
+                shade = FAINTEST_PREY + (FULL - FAINTEST_PREY) * left // longest
                 _draw_actor(grid, size, world, ghost, PREY, GHOST_TRAILS, shade)
             else:
                 _draw_actor(grid, size, world, ghost, GHOSTS, GHOST_TRAILS, FULL)

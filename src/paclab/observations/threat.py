@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paclab.games.board import MEMBER, REVERSE, SIZE, has_pill
-from paclab.games.facts import ghost_wait
+from paclab.games.facts import ghost_node, ghost_wait
 from paclab.games.records import NO_TILE, WALL, record
 from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.directions import DIRECTIONS, LEFT, NONE
@@ -151,7 +151,7 @@ def _reach(
 def _plot(approach: Record, routes: Routes, world: Record, state: Record, number: int) -> int:
     """Fill in a ghost's approach. Returns the tile that it is leaving, or WALL."""
     ghost = state.ghosts[number]
-    node = world.mazes[state.maze].ghost_starts[number] if ghost.away else ghost.node
+    node = ghost_node(world, state, number)
     wait, ghost_pace = float(ghost_wait(world, state, number)), np.float32(world.ghost_pace)
     slowness = np.float32(world.pace) / ghost_pace
     slowing = 1 - np.float32(world.edible_pace) / ghost_pace

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from paclab.agents.exploration import ExplorationSettings, Rule, Share
 from paclab.agents.nn.network import Layers, Units
+from paclab.games.facts import is_hurried
 from paclab.games.rules import MAX_TICKS
 from paclab.games.setup import Setup
 from paclab.observations.features import INPUT_COUNTS
-from paclab.observations.features.added import is_hurried
 
 MAX_REWARD = 1e6
 Payment = Annotated[float, Field(ge=-MAX_REWARD, le=MAX_REWARD)]

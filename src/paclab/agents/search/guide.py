@@ -10,8 +10,8 @@ from paclab.agents.dqn.values import DqnBrain
 from paclab.agents.loading import AGENT_FILE, SHIPPED, built_in, read_agent
 from paclab.errors import PaclabError
 from paclab.files import PathLike
+from paclab.games.facts import is_hurried
 from paclab.games.setup import Setup
-from paclab.observations.features.added import is_hurried
 
 
 class Guide(NamedTuple):

@@ -26,13 +26,13 @@ from paclab.agents.search.tactics import TACTICS, Tactics
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE
 from paclab.games.dice import roll
+from paclab.games.facts import is_hurried
 from paclab.games.records import MAX_TEAMS, STATE, record
 from paclab.games.setup import Setup
 from paclab.games.teams.corridors import map_corridors
 from paclab.games.teams.minimax_tree import EVALUATION
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import NONE
-from paclab.observations.features.added import is_hurried
 
 SCRIPTED, ERRATIC, HUNTERS, PILLS_ONLY = range(4)
 """What she is up against. Each has its tactics, and all but the last a guide."""

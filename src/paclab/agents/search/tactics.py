@@ -44,7 +44,18 @@ RACING = Tactics(
 )
 """To a goal in points."""
 
-SCORING = Tactics(Heuristic(), budget=1500, depth=30, commitment=8, chain_futures=8, chain_width=12)
+LONG_WAIT = 600
+"""Moves. Where only levels have a clock, waiting for the ghosts to gather costs nothing."""
+
+SCORING = Tactics(
+    Heuristic(),
+    budget=1500,
+    depth=30,
+    commitment=8,
+    patience=LONG_WAIT,
+    chain_futures=8,
+    chain_width=12,
+)
 """For points, against ghosts that mostly follow a script."""
 
 CLEARING = Tactics(
@@ -68,10 +79,16 @@ CLEARING = Tactics(
 )
 """When only the pills matter. It needs no network, so no maze is strange to it."""
 
-HURRYING = replace(SCORING, heuristic=Heuristic(pill_group=20, pill_distance=2, power_pill=200))
+HURRYING = replace(
+    SCORING,
+    heuristic=Heuristic(pill_group=20, pill_distance=2, power_pill=200),
+    patience=Tactics.patience,
+)
 """The same, when the game's clock ends it before its levels do."""
 
-AVERAGING = Tactics(Heuristic(), budget=1, depth=1, commitment=1, rollouts=16, rollout_depth=8)
+AVERAGING = Tactics(
+    Heuristic(), budget=1, depth=1, commitment=1, patience=LONG_WAIT, rollouts=16, rollout_depth=8
+)
 """Against `random` ghosts, where one sampled future says less than the guide's values."""
 
 EVADING = Tactics(

@@ -7,7 +7,7 @@ pills count as junctions. Lengths are in nodes, and times in steps of the player
 import numpy as np
 
 from paclab.games.board import MEMBER, SIZE, has_pill, onward_exits
-from paclab.games.facts import ghost_wait
+from paclab.games.facts import ghost_node, ghost_wait
 from paclab.games.records import MAX_MAZES, MAX_NODES, UNREACHABLE, WALL, record
 from paclab.jit import Record, compiled, inlined, vectorised
 from paclab.jit.pointers import record_at, stack_record
@@ -120,13 +120,6 @@ def _measure(layout: Record, queue: np.ndarray, waiting: np.ndarray) -> None:
                     if not waiting[onward]:
                         queue[tail % width], waiting[onward] = onward, True
                         tail += 1
-
-
-@inlined
-def ghost_node(world: Record, state: Record, number: int) -> int:
-    """Where a ghost is, or will appear."""
-    ghost = state.ghosts[number]
-    return world.mazes[state.maze].ghost_starts[number] if ghost.away else ghost.node
 
 
 @inlined

@@ -8,11 +8,11 @@ import numpy as np
 
 from paclab.games import engine
 from paclab.games.board import MEMBER, REVERSE, SIZE, distance, holds, onward_exits, towards
+from paclab.games.facts import ghost_node
 from paclab.games.records import GHOST_POINTS, STATE, record
 from paclab.games.teams.corridors import (
     corridor_maps_at,
     find_ways,
-    ghost_node,
     new_ways,
     territory,
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from paclab.games.board import MEMBER, REVERSE, SIZE, has_pill, team_number
-from paclab.games.facts import ticks_left
+from paclab.games.facts import is_hurried, ticks_left
 from paclab.jit import Record, inlined, vectorised
 from paclab.mazes.directions import DIRECTIONS, NONE
 from paclab.mazes.maze import TILE
@@ -50,12 +50,6 @@ def observe_added(features: Features, world: Record, state: Record, directions: 
         direction = MEMBER[directions, n]
         features.added[direction].food_detour = span(features.ways[direction].food - nearest, CLOSE)
     see_chains(features, world, state, directions)
-
-
-@inlined
-def is_hurried(world: Record) -> bool:
-    """Whether a game for points ends by its own clock, so that time on one level costs another."""
-    return not world.can_be_won and not 0 < world.levels * world.level_limit <= world.tick_limit
 
 
 @inlined
