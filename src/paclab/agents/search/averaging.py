@@ -6,9 +6,9 @@ from paclab.agents.dqn.rewards import rewarded_move
 from paclab.agents.dqn.values import action_values
 from paclab.agents.search.beam import LOSS, Beam, begin, best_value, deepen
 from paclab.agents.search.guide import Guide
+from paclab.agents.search.heuristic import has_prey
 from paclab.games import engine
 from paclab.games.board import MEMBER, SIZE, distance, has_pill
-from paclab.games.facts import power_time
 from paclab.games.records import DICE, STATE, record
 from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import stack_record
@@ -19,13 +19,11 @@ _new_rollout = stack_record(record(dice=DICE, states=(STATE, (1,)), values=("f4"
 
 
 @inlined
-def ghosts_are_at_stake(world: Record, state: Record) -> bool:
-    """Whether one is edible, or a power pill a move away. Elsewhere sampling adds only noise."""
-    maze, found = world.mazes[state.maze], False
-    for number in range(world.ghost_count):
-        found |= state.ghosts[number].edible > 0
+def ghosts_are_at_stake(world: Record, state: Record, tiles: int) -> bool:
+    """Whether one is edible, or a power pill so near. Elsewhere sampling adds only noise."""
+    maze, found = world.mazes[state.maze], has_prey(world, state)
     for site in maze.power_pills[: maze.power_pill_count]:
-        is_near = distance(world, site, state.pacman.node) * world.node_length <= TILE
+        is_near = distance(world, site, state.pacman.node) * world.node_length <= tiles * TILE
         found |= is_near and has_pill(world, state, site)
     return found
 
@@ -61,25 +59,24 @@ def mean_values(
 
 
 @compiled
-def mean_chain_value(
+def mean_plan_value(
     beam: Beam,
     guide: Guide,
     tactics: Record,
     world: Record,
     state: Record,
     action: int,
-    dice: Record,
+    bits: np.uint64,
 ) -> float:
-    """The value of eating a power pill now, with a narrow search to chase the ghosts."""
-    futures, total = _new_rollout().states, 0.0
-    depth = min(int(power_time(world, state) * world.pace / TILE) + 2, len(beam.links))
+    """A move's value, with a narrow beam playing on. The same `bits` give the same futures."""
+    rollout, total = _new_rollout(), 0.0
+    rollout.dice.bits = bits
     for _ in range(tactics.chain_futures):
-        engine.imagine(futures, 0, state, dice)
-        begin(beam, tactics.heuristic, futures[0], 1 << action)
-        for _ in range(depth):
+        engine.imagine(rollout.states, 0, state, rollout.dice)
+        begin(beam, tactics.heuristic, rollout.states[0], 1 << action)
+        for _ in range(min(tactics.chain_depth, len(beam.links))):
             if not deepen(beam, guide, world, tactics.chain_width, NONE):
                 break
         search = beam.searches[0]
-        if search.count or search.end != LOSS:
-            total += best_value(beam)[0]
+        total += best_value(beam)[0] if search.count or search.end != LOSS else -tactics.death_cost
     return total / tactics.chain_futures

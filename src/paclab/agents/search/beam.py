@@ -11,7 +11,7 @@ import numpy as np
 from paclab.agents.dqn.rewards import rewarded_move
 from paclab.agents.dqn.values import action_values
 from paclab.agents.search.guide import Guide
-from paclab.agents.search.heuristic import HEURISTIC, bonus, outlook
+from paclab.agents.search.heuristic import HEURISTIC, bonus, only_pills_pay, outlook
 from paclab.games.board import MEMBER, SIZE
 from paclab.games.records import STATE, record
 from paclab.jit import Record, compiled, inlined
@@ -229,10 +229,7 @@ def _end_of(world: Record, root: Record, state: Record) -> int:
         return NO_END
     # With only pills left to gain, values that are a little too high must not put off the end.
     is_cleared = state.pills_eaten - root.pills_eaten == root.pills_left
-    has_more_to_gain = root.power_pills_left > 0
-    for number in range(world.ghost_count):
-        has_more_to_gain |= root.ghosts[number].edible > 0
-    return WIN if is_cleared and not has_more_to_gain else LEVEL_END
+    return WIN if is_cleared and only_pills_pay(world, root) else LEVEL_END
 
 
 @inlined

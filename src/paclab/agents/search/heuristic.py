@@ -49,15 +49,25 @@ HEURISTIC = record(**{field.name: "f4" for field in fields(Heuristic)}, maps="i8
 
 TILES_PER_PILL = 1.6
 """About what a tour of the pills takes, with its ways back."""
-TILES_PER_POWER_PILL = 60
-"""About what it takes to get to one and to use it."""
 
 
 @inlined
 def spare_tiles(world: Record, state: Record) -> float:
-    """How far she can go before the clock runs out, beyond what clearing the maze takes."""
-    needed = TILES_PER_PILL * state.pills_left + TILES_PER_POWER_PILL * state.power_pills_left
-    return ticks_left(world, state) * world.pace / TILE - needed
+    """How far she can go before the clock runs out, beyond what eating the pills takes."""
+    return ticks_left(world, state) * world.pace / TILE - TILES_PER_PILL * state.pills_left
+
+
+@inlined
+def has_prey(world: Record, state: Record) -> bool:
+    found = False
+    for number in range(world.ghost_count):
+        found |= state.ghosts[number].edible > 0
+    return found
+
+
+@inlined
+def only_pills_pay(world: Record, state: Record) -> bool:
+    return state.power_pills_left == 0 and not has_prey(world, state)
 
 
 @compiled

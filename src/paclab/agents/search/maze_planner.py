@@ -14,17 +14,17 @@ from paclab.agents.brain import CompiledAgent, policy
 from paclab.agents.dqn.values import action_values
 from paclab.agents.exploration import greedy
 from paclab.agents.search import tactics as known
-from paclab.agents.search.averaging import ghosts_are_at_stake, mean_chain_value, mean_values
+from paclab.agents.search.averaging import ghosts_are_at_stake, mean_plan_value, mean_values
 from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
 from paclab.agents.search.clearing import ClearingBrain, to_nearest_pill
 from paclab.agents.search.guide import Guide, guide_for, must_clear
-from paclab.agents.search.heuristic import spare_tiles
+from paclab.agents.search.heuristic import only_pills_pay, spare_tiles
 from paclab.agents.search.models import BELIEF, LIKELIEST_TEAM, likeliest_team
 from paclab.agents.search.safety import WORST_RISK, sampled_risk, worst_risk
 from paclab.agents.search.settings import ChampionSettings
 from paclab.agents.search.tactics import TACTICS, Tactics
 from paclab.games import engine
-from paclab.games.board import MEMBER, SIZE
+from paclab.games.board import MEMBER, SIZE, is_junction, onward_exits
 from paclab.games.dice import roll
 from paclab.games.facts import is_hurried
 from paclab.games.records import MAX_TEAMS, STATE, record
@@ -38,6 +38,10 @@ SCRIPTED, ERRATIC, HUNTERS, PILLS_ONLY = range(4)
 """What she is up against. Each has its tactics, and all but the last a guide."""
 ERRATIC_TEAM, HUNTING_TEAM = "random", "territory"
 
+MARGIN = 50.0
+"""By which another move must beat the plan's, on average. Less may be chance."""
+HOPELESS = 1500.0
+"""A move that the guide puts so far behind is not worth many futures."""
 ROOM = 12
 """Quarter tiles that unknown ghosts must not be able to take from her."""
 
@@ -141,16 +145,17 @@ def _choose(brain: PlannerBrain, world: Record, state: Record, mind: Record) -> 
     best = action_values(guide.brain, world, present, options, values)
     if planner.idle_moves > 2 * planner.tactics[kind].patience:
         planned = to_nearest_pill(world, state)
-    elif tactics.rollouts and ghosts_are_at_stake(world, state):
+    elif tactics.rollouts and ghosts_are_at_stake(world, state, tactics.stake_tiles):
         futures, depth = tactics.rollouts, tactics.rollout_depth
         mean_values(guide, world, present, futures, depth, roll(mind.dice), values)
         planned = best = greedy(values, options)
     else:
         beam, actions = brain.beam, brain.actions
         planned = _follow_plan(planner, beam, actions, guide, tactics, world, options)
-        if _wastes_power_pill(planner, beam, guide, tactics, world, mind, planned):
-            planner.length, others = 0, options & ~(1 << planned)
-            planned = _follow_plan(planner, beam, actions, guide, tactics, world, others)
+        better = _best_on_average(planner, beam, guide, tactics, world, mind, planned)
+        if better != planned:
+            planner.length = 0
+            planned = _follow_plan(planner, beam, actions, guide, tactics, world, 1 << better)
     # The search has seen further than the network, so its move is worth at least the network's.
     values[planned] = values[best]
     return _safest(planner, planner.tactics[kind], world, mind, planned)
@@ -171,7 +176,7 @@ def _take_stock(planner: Record, world: Record, state: Record, mind: Record) -> 
 
     # Hunters punish haste, and outlasting a level's clock is a fair way past them.
     kind = planner.kinds[team]
-    is_late = kind != HUNTERS and state.power_pills_left == 0 and spare_tiles(world, state) < 0
+    is_late = kind != HUNTERS and only_pills_pay(world, state) and spare_tiles(world, state) < 0
     if world.goal == 0 and (planner.idle_moves > planner.tactics[kind].patience or is_late):
         planner.impatient_level = state.level
     return kind
@@ -209,7 +214,7 @@ def _follow_plan(
 
 
 @compiled
-def _wastes_power_pill(
+def _best_on_average(
     planner: Record,
     beam: Beam,
     guide: Guide,
@@ -217,15 +222,26 @@ def _wastes_power_pill(
     world: Record,
     mind: Record,
     planned: int,
-) -> bool:
-    """Of all the futures that she samples while she waits, a plan would act on the luckiest."""
+) -> int:
+    """A plan counts on its future's luck. With ghosts at her heels a turn cannot be taken back."""
     present = planner.present[0]
-    others = world.exits[present.pacman.node] & ~(1 << planned)
-    eats = planner.expected[0].power_pills_eaten > present.power_pills_eaten
-    if not (tactics.chain_futures and eats and others) or spare_tiles(world, present) <= 0:
-        return False
-    waiting = mind.values[greedy(mind.values, others)]
-    return mean_chain_value(beam, guide, tactics, world, present, planned, mind.dice) < waiting
+    ways = onward_exits(world, present.pacman.node, present.pacman.heading) | 1 << planned
+    if not (tactics.chain_futures and is_junction(world, present.pacman.node)):
+        return planned
+    if not ghosts_are_at_stake(world, present, tactics.stake_tiles):
+        return planned
+    others, bits = 0, roll(mind.dice)
+    for n in range(SIZE[ways]):
+        way = MEMBER[ways, n]
+        others |= (way != planned and mind.values[way] > mind.values[planned] - HOPELESS) << way
+    best, most = planned, -np.inf
+    if others:
+        most = mean_plan_value(beam, guide, tactics, world, present, planned, bits) + MARGIN
+    for n in range(SIZE[others]):
+        value = mean_plan_value(beam, guide, tactics, world, present, MEMBER[others, n], bits)
+        if value > most:
+            best, most = MEMBER[others, n], value
+    return best
 
 
 @compiled

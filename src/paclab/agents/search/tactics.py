@@ -21,13 +21,16 @@ class Tactics:
     """Moves without a point after which she minds only the pills; after twice that, the nearest."""
     worst_case_steps: int = 0
     """Of the alpha-beta search with which each move is checked, if the ghosts are unknown."""
+    stake_tiles: int = 1
+    """Ghosts are *at stake* while one is edible, or a power pill is this near."""
     rollouts: int = 0
-    """Futures over which moves are averaged while ghosts are at stake, in place of a plan."""
+    """Futures in which the guide then plays on from each move, in place of a plan."""
     rollout_depth: int = 0
     chain_futures: int = 0
-    """Further futures in which eating a power pill must pay, before she eats it."""
+    """Futures in which a narrow beam then plays on from each way at a junction, as a check."""
+    chain_depth: int = 24
     chain_width: int = 10
-    """Simulated moves a layer in each of those."""
+    """Simulated moves a layer in that beam."""
 
     def under(self, settings: ChampionSettings) -> "Tactics":
         return replace(self, **settings.model_dump(exclude_none=True, exclude={"guide"}))
@@ -53,8 +56,8 @@ SCORING = Tactics(
     depth=30,
     commitment=8,
     patience=LONG_WAIT,
-    chain_futures=8,
-    chain_width=12,
+    stake_tiles=9,
+    chain_futures=24,
 )
 """For points, against ghosts that mostly follow a script."""
 
