@@ -156,6 +156,9 @@ def containers(view):
     for place, item in enumerate(items):
         groups[item, "key"].append(place)
     view.note((sorted(seen - {0}), dict(groups), groups.pop((last, "key")), len(groups)))
+    one, other = {first: 1, last: 1}, {last: 1, first: middle[0]}
+    view.note((one.keys() == other.keys(), one.items() == other.items(), one.keys() == {first}))
+    view.note((one.keys() == list(one), list(reversed(one.items())), max(other.items())))
     heap, queue = [(item, -place) for place, item in enumerate(items)], collections.deque(items)
     heapq.heapify(heap)
     heapq.heappush(heap, (queue.popleft(), queue.pop()))

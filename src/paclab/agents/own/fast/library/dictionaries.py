@@ -84,6 +84,33 @@ class Table:
         return self._place(key) != EMPTY
 
 
+class Entries:
+    """A dictionary's keys or items. They have an order, but it plays no part in equality."""
+
+    def __init__(self, entries: list[Any]) -> None:
+        self._entries = entries
+
+    def __iter__(self) -> Any:
+        return self._entries
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, place: int) -> Any:
+        """For `reversed`."""
+        return self._entries[place]
+
+    def __contains__(self, entry: Any) -> bool:
+        return entry in self._entries
+
+    def __eq__(self, other: Any) -> bool:
+        if not isinstance(other, set | Entries):
+            return False
+        return len(self) == len(other) and all(entry in other for entry in self._entries)
+
+    __hash__ = None  # type: ignore[assignment]
+
+
 @replaces(dict, collections.OrderedDict)
 class Dict(Table):
     stands_for: Any = dict
@@ -134,14 +161,14 @@ class Dict(Table):
     def __iter__(self) -> Any:
         return self._keys
 
-    def keys(self) -> list[Any]:
-        return self._keys
+    def keys(self) -> Entries:
+        return Entries(self._keys)
 
     def values(self) -> list[Any]:
         return self._values
 
-    def items(self) -> list[tuple[Any, Any]]:
-        return [(self._keys[place], self._values[place]) for place in range(len(self._keys))]
+    def items(self) -> Entries:
+        return Entries([(self._keys[n], self._values[n]) for n in range(len(self._keys))])
 
     def copy(self) -> "Dict":
         return Dict(self)
