@@ -13,10 +13,9 @@ from paclab.jit import Record, compiled, inlined
 from paclab.jit.pointers import record_at
 from paclab.mazes.directions import NONE
 from paclab.mazes.maze import TILE
-from paclab.rewards.reward import REWARD_FUNCTION, Reward, function_records
+from paclab.rewards.reward import REWARD_FUNCTION, Amount, Reward, function_records
 from paclab.settings import Settings
 
-Amount = Annotated[float, Field(ge=-1e6, le=1e6)]
 Factor = Annotated[float, Field(ge=0, le=100)]
 
 

@@ -5,9 +5,10 @@ A reward is either a weight for each kind of event, or a function of the states 
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from paclab.games import engine
 from paclab.games.records import STATE, WORLD, record
@@ -17,6 +18,9 @@ from paclab.jit.pointers import Signature, stack_record
 
 NO_FUNCTION = 0
 NO_CAP = 2**62
+MAX_AMOUNT = 1e6
+Amount = Annotated[float, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT)]
+"""A setting that says what an event pays."""
 
 REWARD_FUNCTION = Signature(float, int, WORLD, STATE, STATE)
 """Given the address of its parameters, the world, and the states before and after."""

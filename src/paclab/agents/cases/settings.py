@@ -16,6 +16,7 @@ from paclab.agents.exploration import ExplorationSettings, Share
 from paclab.errors import pick
 from paclab.observations.case import GROUPS, THESIS_BINS, Measure
 from paclab.observations.direction_case import FEATURE_SETS, FEATURES
+from paclab.rewards.reward import Amount
 
 MAX_EDGES = 13
 MAX_CASES = 5_000_000
@@ -33,7 +34,6 @@ def _listed(value: Any) -> Any:
 Listed = BeforeValidator(_listed)
 Edge = Annotated[int, Field(ge=1, le=10**6)]
 Levels = Annotated[int, Field(ge=2, le=MAX_BINS)]
-Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -79,13 +79,13 @@ class CaseSettings(ExplorationSettings):
     """Whether reward gathers, with no update, for as long as case and action stay the same."""
     replay: int = Field(24, ge=0, le=10_000)
     """For an environment: how many remembered steps are revised again after each new one."""
-    point_reward: Reward = 1.0
+    point_reward: Amount = 1.0
     """Reward for each point scored."""
-    tick_reward: Reward = 0.0
+    tick_reward: Amount = 0.0
     """Reward for each tick."""
-    power_pill_reward: Reward = -390.0
+    power_pill_reward: Amount = -390.0
     """Reward for a power pill, besides its points. Below zero, she saves it until it pays."""
-    death_reward: Reward = -8500.0
+    death_reward: Amount = -8500.0
     """Reward for a death."""
     epsilon_start: Share = 0.005
     """Epsilon at the start of training."""

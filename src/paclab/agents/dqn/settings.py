@@ -1,6 +1,6 @@
 """The settings of `dqn`, and the defaults that suit each goal."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -10,9 +10,7 @@ from paclab.games.facts import is_hurried
 from paclab.games.rules import MAX_TICKS
 from paclab.games.setup import Setup
 from paclab.observations.features import INPUT_COUNTS
-
-MAX_REWARD = 1e6
-Payment = Annotated[float, Field(ge=-MAX_REWARD, le=MAX_REWARD)]
+from paclab.rewards.reward import Amount
 
 LONG_RACE = 10_000
 """A goal of so many points takes several whole chains."""
@@ -99,19 +97,19 @@ class DqnSettings(ExplorationSettings):
     """Value each life by itself: a death ends the return, even if lives remain."""
     point_reward: float | None = Field(None, ge=-1000, le=1000)
     """Reward for each point scored."""
-    pill_reward: Payment | None = None
+    pill_reward: Amount | None = None
     """Further reward for each pill and power pill."""
-    move_reward: Payment | None = None
+    move_reward: Amount | None = None
     """Reward for each move; below zero, the cost of time, of which a loss saves nothing."""
     hurry_ticks: int | None = Field(None, ge=0, le=MAX_TICKS)
     """Moves after this tick of the game get no `move_reward`. 0: all get it."""
-    win_reward: Payment | None = None
+    win_reward: Amount | None = None
     """Reward for reaching the goal."""
     par_ticks: int | None = Field(None, ge=0, le=MAX_TICKS)
     """A time to beat, in ticks."""
-    par_reward: Payment | None = None
+    par_reward: Amount | None = None
     """Further reward for a win within `par_ticks`."""
-    loss_reward: Payment | None = None
+    loss_reward: Amount | None = None
     """Reward for a death, and for a race that is lost in any other way."""
 
     exploration: Rule = "softmax"

@@ -1,13 +1,12 @@
 """The settings of `evolve`."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from paclab.agents.exploration import Share
+from paclab.rewards.reward import Amount
 from paclab.settings import Settings
-
-Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class EvolveSettings(Settings):
@@ -35,13 +34,13 @@ class EvolveSettings(Settings):
     """For `genetic`: the chance that a weight mutates."""
     mutation_size: float = Field(0.5, gt=0, le=1000)
     """For `genetic`: standard deviation of a mutation."""
-    point_reward: Reward = 1.0
+    point_reward: Amount = 1.0
     """Fitness for each point scored, up to the goal if there is one."""
-    pill_reward: Reward = 0.0
+    pill_reward: Amount = 0.0
     """Fitness for each pill or power pill, besides its points."""
-    win_reward: Reward = 5000.0
+    win_reward: Amount = 5000.0
     """Fitness for a win."""
-    death_reward: Reward = 0.0
+    death_reward: Amount = 0.0
     """Fitness for a death."""
     patience: int = Field(200, ge=0, le=10**6)
     """Moves without a meal after which she is urged towards the nearest pill. 0 never urges her."""
