@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import paclab
+from paclab.runs.evaluation import run_evaluation
 
 QUICK = {"budget": 20_000}
 
@@ -25,8 +26,13 @@ def test_champion_times_the_last_pellet_for_the_best_fruit():
 
 
 def test_a_game_does_not_depend_on_the_one_before():
-    together = champion(3000, games=3, jobs=1)
-    assert np.array_equal(together.scores, champion(3000, games=3, record=True).scores)
+    together, agent = (
+        champion(3000, games=3, jobs=1, record=True),
+        paclab.load("champion", settings=QUICK),
+    )
+    apart = run_evaluation(agent, together.setup, 3, 0, one_by_one=True)
+    assert np.array_equal(together.scores, apart.scores)
+    assert together.actions == apart.actions
 
 
 @pytest.mark.parametrize("settings", [{"budget": 1}, {"budget": 1, "depth": 1, "horizon": 1}])

@@ -11,6 +11,7 @@ from paclab import PaclabError
 from paclab.agents.registry import agent_class
 from paclab.agents.storage import read_stored, write_stored
 from paclab.games.setup import Setup
+from paclab.runs.evaluation import run_evaluation
 from paclab.runs.match import Match
 from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
@@ -155,7 +156,8 @@ def test_similarity_beats_exact_matching_of_the_same_cases():
 def test_games_are_the_same_from_python_and_in_bulk(thesis_cbr):
     for agent in (thesis_cbr, paclab.load("cbr")):
         bulk = paclab.evaluate(agent, games=3, jobs=2)
-        assert bulk.scores.tolist() == paclab.evaluate(agent, games=3, record=True).scores.tolist()
+        apart = run_evaluation(agent, bulk.setup, 3, 0, one_by_one=True)
+        assert bulk.scores.tolist() == apart.scores.tolist()
 
 
 def test_she_turns_back_only_with_a_ghost_close(thesis_cbr):

@@ -23,6 +23,7 @@ from paclab.games.setup import Setup
 from paclab.mazes.directions import OPPOSITE
 from paclab.observations import paper
 from paclab.rewards.paper import tick_reward
+from paclab.runs.evaluation import run_evaluation
 from paclab.runs.spec import RunSpec
 from paclab.runs.training import Training
 
@@ -138,7 +139,8 @@ def test_it_trains_and_plays_on_any_maze(game, maze, ghosts, settings):
     run = training(settings, game=game, maze=maze, rules=rules, episodes=5)
     untrained, agent = run.agent(), finished(run).agent()
     assert not same_weights(untrained, agent)
-    compiled, one_by_one = (paclab.evaluate(agent, games=3, record=r) for r in (False, True))
+    compiled = paclab.evaluate(agent, games=3)
+    one_by_one = run_evaluation(agent, compiled.setup, 3, 0, one_by_one=True)
     assert (compiled.mean_score, compiled.mean_ticks) == (
         one_by_one.mean_score,
         one_by_one.mean_ticks,
