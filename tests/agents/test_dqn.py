@@ -19,6 +19,8 @@ from paclab.games.game import states_of
 from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup
 from paclab.rewards.reward import Weights
+from paclab.runs.spec import RunSpec
+from paclab.runs.training import Training
 
 CORRIDOR = "%%%%%%%%%%%\n%o. P  G .%\n%%%%%%%%%%%\n"
 FAR_PILL = f"{'%' * 43}\n%{' ' * 10}P{' ' * 29}.%\n{'%' * 43}\n"
@@ -107,6 +109,37 @@ def test_a_mixture_gives_the_same_agent_on_any_number_of_threads(varied):
     settings = {**varied, "units": 16, "parallel_games": 64}
     one, three = (trained(20_001, settings, jobs=jobs, mixture=mixture) for jobs in (1, 3))
     assert all(np.array_equal(one.arrays[name], three.arrays[name]) for name in one.arrays)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ("soap", 2048)),
+        ({"game": "mspacman", "seconds": 600}, ("soap", 2048)),
+        ({"decisions": 1_000_000}, ("adam", 256)),
+        ({"decisions": 1_000_000, "start": "dqn"}, ("adam", 256)),
+        ({"decisions": 1_000_000, "settings": {"optimiser": "soap"}}, ("soap", 2048)),
+        ({"settings": {"optimiser": "adam"}}, ("adam", 256)),
+        ({"settings": {"batch_size": 64}}, ("adam", 64)),
+        ({"settings": {"parallel_games": 8}}, ("adam", 256)),
+    ],
+)
+def test_the_optimiser_suits_the_length_of_the_run_and_its_batches(options, expected):
+    settings = RunSpec.of(options).settings
+    assert (settings.optimiser, settings.batch_size) == expected
+
+
+def test_a_run_with_soap_resumes_to_the_same_agent():
+    settings = {"optimiser": "soap", "units": 16, "parallel_games": 16, "batch_size": 64}
+    whole = Training(RunSpec.of({"decisions": 12_000, "settings": settings}))
+    whole.advance()
+    whole.save("checkpoint.safetensors")
+    resumed = Training.load("checkpoint.safetensors")
+    for training in (whole, resumed):
+        while not training.finished:
+            training.advance()
+    one, other = whole.agent().arrays, resumed.agent().arrays
+    assert all(np.array_equal(one[name], other[name]) for name in one)
 
 
 def test_training_games_are_played_by_the_search():

@@ -25,7 +25,7 @@ from paclab.agents.nn.network import (
     new_network,
     randomise,
 )
-from paclab.agents.nn.soap import Soap
+from paclab.agents.nn.soap import BOOST, Soap
 
 ACTIVATIONS = pytest.mark.parametrize("activation", ["relu", "sigmoid"])
 
@@ -145,7 +145,7 @@ def soap_change(gradients):
     soap, slopes = Soap(network, adam), layer_views(network._replace(weights=adam.gradient))
     for gradient in gradients:
         slopes["hidden0.weight"][:], slopes["hidden0.bias"][:] = gradient[:-1].T, gradient[-1]
-        soap.step(1.0)
+        soap.step(1 / BOOST)
     weights = export_weights(network)
     return np.vstack([weights["hidden0.weight"].T, weights["hidden0.bias"]])
 

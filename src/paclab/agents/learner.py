@@ -1,6 +1,7 @@
 """What every learner is, and the count of its work that they all keep the same way."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -111,6 +112,11 @@ class Learner(ABC):
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
         """Defaults that differ by game, laid over those of the settings class."""
+        return {}
+
+    @classmethod
+    def settings_for_budget(cls, budget: Budget, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that follow the length of a run and the settings `given`. None is inherited."""
         return {}
 
     @classmethod

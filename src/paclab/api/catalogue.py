@@ -37,7 +37,11 @@ def details(topic: str, game: str | None = None) -> dict[str, Any]:
         return {"rules": _describe(GAMES[topic]())}
     kind = agent_class(topic)
     learner = kind.learner_class
-    defaults = {} if learner is None else learner.default_settings(Setup.of(game))
+    defaults: dict[str, Any] = {}
+    if learner is not None:
+        setup = Setup.of(game)
+        defaults |= learner.default_settings(setup)
+        defaults |= learner.settings_for_budget(learner.default_budget(setup), {})
     return {
         "settings": _describe(kind.settings_class.checked(defaults)),
         "presets": {name: preset.summary for name, preset in kind.presets.items()},

@@ -63,14 +63,17 @@ class RunSpec:
         if mixture and setup != mixture.setups[0]:
             raise PaclabError("a team in a mixture takes no settings: change its defaults instead")
         limits = {key: value for key in BUDGET_KEYS if (value := getattr(request, key)) is not None}
+        budget = (
+            Budget.checked(limits) if limits else preset.budget or trainer.default_budget(setup)
+        )
+        given = {**preset.settings, **settings}
+        inherited |= trainer.settings_for_budget(budget, given)
         spec = RunSpec(
             learner=str(request.learner) if names_code(request.learner) else kind.kind,
             kind=kind,
             setup=setup,
-            settings=kind.settings_class.checked(inherited | {**preset.settings, **settings}),
-            budget=Budget.checked(limits)
-            if limits
-            else preset.budget or trainer.default_budget(setup),
+            settings=kind.settings_class.checked(inherited | given),
+            budget=budget,
             seed=request.seed,
             test_games=request.test_games,
             start=start,

@@ -5,7 +5,7 @@ with many, so their number never changes the agent.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from operator import call
 from typing import Any
@@ -18,7 +18,7 @@ from paclab.agents.dqn.learning import Optimiser, Returns, draw_samples
 from paclab.agents.dqn.playing import Actor, Batch, Round, new_batch, play
 from paclab.agents.dqn.rewards import Rewards
 from paclab.agents.dqn.scales import Scales
-from paclab.agents.dqn.settings import GOAL_SETTINGS, DqnSettings, goal_defaults
+from paclab.agents.dqn.settings import GOAL_SETTINGS, DqnSettings, goal_defaults, optimiser_defaults
 from paclab.agents.dqn.values import blank_network, built_in_count, new_brain, own_count
 from paclab.agents.exploration import epsilon_at
 from paclab.agents.learner import Learner, count_episode, progress
@@ -40,7 +40,7 @@ from paclab.jit import compiled
 from paclab.threads import run_all
 
 RACE_DECISIONS, SCORE_DECISIONS = 30_000_000, 25_000_000
-ROUNDS_PER_SLICE = 4
+ROUNDS_PER_SLICE = 8
 """Nothing is played beside the last one's learning, so fewer would leave threads idle."""
 GAMES_PER_TASK = 16
 STAGGER_MOVES = 12_000
@@ -88,6 +88,10 @@ class DqnLearner(Learner):
     @classmethod
     def default_settings(cls, setup: Setup) -> dict[str, Any]:
         return goal_defaults(setup)
+
+    @classmethod
+    def settings_for_budget(cls, budget: Budget, given: Mapping[str, Any]) -> dict[str, Any]:
+        return optimiser_defaults(budget, given)
 
     @classmethod
     def default_budget(cls, setup: Setup) -> Budget:

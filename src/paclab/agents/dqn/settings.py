@@ -1,9 +1,11 @@
 """The settings of `dqn`, and the defaults that suit each goal."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
 
+from paclab.agents.budget import Budget
 from paclab.agents.exploration import ExplorationSettings, Rule, Share
 from paclab.agents.nn.network import Layers, Units
 from paclab.games.facts import is_hurried
@@ -62,6 +64,23 @@ def goal_defaults(setup: Setup) -> dict[str, Any]:
     return _PLAIN | (_LONG_RACE if world["goal"] >= LONG_RACE else _SHORT_RACE)
 
 
+LONG_RUN = {"decisions": 20_000_000, "seconds": 150}
+BATCH_SIZES = {"adam": 256, "soap": 2048}
+
+
+def optimiser_defaults(budget: Budget, given: Mapping[str, Any]) -> dict[str, Any]:
+    """SOAP starts slower than Adam and ends stronger, if it is given large batches."""
+    keys = given.keys() & {"optimiser", "batch_size", "parallel_games", "rollout"}
+    chosen = DqnSettings.checked(
+        {"batch_size": BATCH_SIZES["soap"], **{key: given[key] for key in keys}}
+    )
+    batch = min(chosen.batch_size, chosen.parallel_games * chosen.rollout)
+    is_long = any(budget.as_dict().get(unit, 0) >= least for unit, least in LONG_RUN.items())
+    suited = "soap" if is_long and batch >= BATCH_SIZES["soap"] else "adam"
+    optimiser = chosen.optimiser if "optimiser" in given else suited
+    return {"optimiser": optimiser, "batch_size": BATCH_SIZES[optimiser]}
+
+
 class DqnSettings(ExplorationSettings):
     inputs: int = Field(max(INPUT_COUNTS), ge=min(INPUT_COUNTS), le=max(INPUT_COUNTS))
     """The version of the observation `features` that it sees."""
@@ -70,7 +89,7 @@ class DqnSettings(ExplorationSettings):
     units: Units = 128
     """ReLU units in each hidden layer. Multiples of 64 make the best use of the time."""
     optimiser: Literal["adam", "soap"] = "adam"
-    """`soap` ends stronger in a long run. Its steps are dear, so it wants batches of thousands."""
+    """By default `soap` in a run of 20 million decisions or more, as the default run is."""
     learning_rate: float = Field(0.001, gt=0, le=1e6)
     """The optimiser's step size at the start. It falls in a straight line to zero."""
     trace_decay: Share = 0.9
@@ -84,7 +103,7 @@ class DqnSettings(ExplorationSettings):
     rollout: int = Field(32, ge=1, le=128)
     """Moves that each game makes between two rounds of learning."""
     batch_size: int = Field(256, ge=1, le=65536)
-    """Moves in one step of the optimiser."""
+    """Moves in one step of the optimiser. With `soap`, 2,048 by default."""
     patience: int = Field(100, ge=0, le=MAX_TICKS)
     """Moves without a meal after which it is urged towards the nearest pill. 0: it never is."""
 

@@ -17,14 +17,14 @@ SECOND_DECAY = 0.99
 """Of Adam's second moment and of the covariances. Its batches are large, and its steps few."""
 STEPS_PER_AXES = 40
 """Finding the axes takes as long as ten steps."""
-OUTPUT_SHARE = 0.3
-"""Of the learning rate, for the output layer, which takes plain steps of Adam."""
+BOOST = 3
+"""Steps on the axes can be so much longer, so one learning rate suits both this and plain Adam."""
 NEGLIGIBLE = 1e-20
 """Less is taken for zero, before it decays into denormal numbers, which are slow."""
 
 
 class Soap:
-    """`adam` gathers the gradient, and keeps its moments on the axes."""
+    """`adam` gathers the gradient and keeps the moments. The output layer has no axes."""
 
     def __init__(self, network: Network, adam: Adam) -> None:
         self.network, self.adam = network, adam
@@ -65,8 +65,7 @@ class Soap:
             for change, (inputs, outputs) in zip(
                 self._matrices(self.change), self.axes, strict=True
             ):
-                change[:] = inputs @ change @ outputs.T
-            self.change[self.network.starts[-1] :] *= OUTPUT_SHARE
+                change[:] = inputs @ (BOOST * change) @ outputs.T
             self.network.weights[:] += self.change
 
     def _find_axes(self, layer: int) -> None:
