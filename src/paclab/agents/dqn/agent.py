@@ -71,7 +71,7 @@ class Dqn(NetworkAgent):
         }
 
     def _suited(self, setup: Setup) -> Any:
-        """Itself, unless it is a shipped specialist in another maze or goal than this."""
+        """Itself, unless it is a shipped specialist and this is not its maze, team and goal."""
         general = SHIPPED / f"{self.kind}-{setup.game}-general.safetensors"
         if not (self.shipped and general.exists()) or _task(setup) == _task(self.setup):
             return self
@@ -82,8 +82,8 @@ class Dqn(NetworkAgent):
         return blank_network(self.settings, self.features)
 
 
-def _task(setup: Setup) -> tuple[list[str], int]:
-    return [maze.name for maze in setup.mazes], setup.worlds["goal"].item()
+def _task(setup: Setup) -> tuple[list[str], str, int]:
+    return [maze.name for maze in setup.mazes], setup.team.name, setup.worlds["goal"].item()
 
 
 class DqnPlayer(CompiledPlayer):

@@ -31,16 +31,15 @@ def ghosts_are_at_stake(world: Record, state: Record, tiles: int) -> bool:
 @compiled
 def mean_values(
     guide: Guide,
+    tactics: Record,
     world: Record,
     state: Record,
-    futures: int,
-    depth: int,
     bits: np.uint64,
     values: np.ndarray,
 ) -> None:
     """Write the value of each open direction, with the guide playing on in the same futures."""
     rollout, exits = _new_rollout(), world.exits[state.pacman.node]
-    future = rollout.states[0]
+    future, futures, depth = rollout.states[0], tactics.rollouts, tactics.rollout_depth
     for n in range(SIZE[exits]):
         rollout.dice.bits, total = bits, 0.0
         for _ in range(futures):

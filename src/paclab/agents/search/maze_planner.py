@@ -146,8 +146,7 @@ def _choose(brain: PlannerBrain, world: Record, state: Record, mind: Record) -> 
     if planner.idle_moves > 2 * planner.tactics[kind].patience:
         planned = to_nearest_pill(world, state)
     elif tactics.rollouts and ghosts_are_at_stake(world, state, tactics.stake_tiles):
-        futures, depth = tactics.rollouts, tactics.rollout_depth
-        mean_values(guide, world, present, futures, depth, roll(mind.dice), values)
+        mean_values(guide, tactics, world, present, roll(mind.dice), values)
         planned = best = greedy(values, options)
     else:
         beam, actions = brain.beam, brain.actions

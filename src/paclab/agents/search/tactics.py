@@ -90,7 +90,14 @@ HURRYING = replace(
 """The same, when the game's clock ends it before its levels do."""
 
 AVERAGING = Tactics(
-    Heuristic(), budget=1, depth=1, commitment=1, patience=LONG_WAIT, rollouts=16, rollout_depth=8
+    Heuristic(),
+    budget=1,
+    depth=1,
+    commitment=1,
+    patience=LONG_WAIT,
+    stake_tiles=5,
+    rollouts=64,
+    rollout_depth=14,
 )
 """Against `random` ghosts, where one sampled future says less than the guide's values."""
 
