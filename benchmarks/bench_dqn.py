@@ -1,10 +1,11 @@
 """Training dqn, its play and its files."""
 
+import statistics
 import tempfile
 import time
 from pathlib import Path
 
-from harness import Figure, command, cpu_seconds
+from harness import REPEATS, Figure, command, cpu_seconds
 
 import paclab
 from paclab.runs.spec import RunSpec
@@ -38,6 +39,8 @@ def rate(name, decisions, *options, at_least=None):
 def training(game):
     for decisions in (200_000, 2_000_000):
         yield rate(f"{game}: train dqn, {decisions:,} decisions", decisions, "--game", game)
+    soap = "--game", game, "--set", "optimiser=soap"
+    yield rate(f"{game}: train dqn with SOAP, as a default run does", 1_000_000, *soap)
     cost = command("eval", "dqn", "--game", game, "--games", 20, "--jobs", 1, "--json")
     microseconds = 1e6 / cost.json["ticks_per_cpu_second"]
     yield Figure(f"{game}: dqn, a tick", microseconds, "µs", peak_mb=cost.peak_mb)
@@ -57,18 +60,19 @@ def variants(folder):
         yield rate(name, decisions, *options, at_least=30_000)
 
 
-def two_cores():
+def two_cores(optimiser):
     def wall_seconds(jobs):
-        run = Training(RunSpec.of({"decisions": 500_000}), jobs)
+        run = Training(
+            RunSpec.of({"decisions": 800_000, "settings": {"optimiser": optimiser}}), jobs
+        )
         run.advance()  # loads the compiled code
         started = time.perf_counter()
         while not run.finished:
             run.advance()
         return time.perf_counter() - started
 
-    yield Figure(
-        "train dqn, two cores against one", wall_seconds(1) / wall_seconds(2), "times", 1.6
-    )
+    gain = statistics.median(wall_seconds(1) / wall_seconds(2) for _ in range(REPEATS))
+    yield Figure(f"train dqn with {optimiser}, two cores against one", gain, "times", 1.6)
 
 
 def files(folder, units):
@@ -86,7 +90,8 @@ def files(folder, units):
 def figures():
     for game in GAMES:
         yield from training(game)
-    yield from two_cores()
+    for optimiser in ("adam", "soap"):
+        yield from two_cores(optimiser)
     with tempfile.TemporaryDirectory() as folder:
         yield from variants(folder)
         for units in (128, 512):

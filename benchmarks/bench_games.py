@@ -72,6 +72,13 @@ def replays():
             yield Figure(f"Replay.{name}, {size}", 1e3 * cpu_seconds(work), "ms", at_most=500)
 
 
+def recording():
+    for games in (100, 1000):
+        options = "--game", "mspacman", "--games", games, "--out", "deaths"
+        cost = command("eval", "nearest-pill", *options, repeats=3)
+        yield Figure(f"eval --out, {games:,} games", cost.cpu, "s", peak_mb=cost.peak_mb)
+
+
 def start_up():
     yield Figure("paclab --help", command("--help", repeats=5).wall, "s", at_most=0.5)
     for agent in ("random", "dqn"):
@@ -90,4 +97,5 @@ def figures():
     yield from edition_2012()
     yield from from_python()
     yield from replays()
+    yield from recording()
     yield from start_up()

@@ -7,6 +7,10 @@ import paclab
 THINKING_LIMITS = {"speedrun": 2500, "mspacman": 1000}  # microseconds a tick
 TEAM_GAMES = {"territory": 2000, "minimax": 10}
 SHORT = {"speedrun": (), "mspacman": ("--rule", "levels=2")}
+HARDEST = {
+    "speedrun": {"champion clearing open rooms": ("--maze", "random:6", "--rule", "goal=clear")},
+    "mspacman": {"champion against random": ("--ghosts", "random")},
+}
 
 
 def play(agent, game, games, *options):
@@ -29,6 +33,7 @@ def thinking(game):
         ("champion", "champion", (), limit),
         ("champion without ghosts", "champion", ("--rule", "ghost_count=0"), limit),
         ("champion against territory", "champion", ("--ghosts", "territory"), limit),
+        *((name, "champion", options, limit) for name, options in HARDEST[game].items()),
     ):
         rate, peak_mb = play(agent, game, 1, *options, *SHORT[game])
         yield Figure(f"{game}: {name}, a tick", 1e6 / rate, "µs", None, most, peak_mb)
