@@ -69,15 +69,14 @@ def run(keys, out, jobs=None, scheduler=None):
     return run_study(plans, lambda _: Report("", []), Path(out), jobs, scheduler, False)
 
 
-def idle_team(view):
-    return [None for ghost in view.ghosts]
-
-
 def stored(out):
     return len(list(Path(out, "trials").glob("*.json")))
 
 
 def test_a_cluster_gives_the_same_rows_and_loses_no_trial_with_a_worker(cluster, small_dqn):
+    def idle_team(view):
+        return [None for ghost in view.ghosts]
+
     small_dqn.save("start.safetensors")
     Path("maze.lay").write_text("%%%%%%%\n%P...o%\n%.%%%.%\n%....G%\n%%%%%%%\n")
     Path("bot.py").write_text("def bot(view):\n    return open('way.txt').read()\n")

@@ -14,7 +14,7 @@ from paclab.jit.pointers import Signature, stack_record
 from paclab.mazes.directions import NONE
 from paclab.mazes.maze import MAX_GHOSTS
 
-SAMPLES = 8
+SAMPLES = 16
 """Replays with each team, as some of them draw lots."""
 SCRIPT_DOUBT, HUNTER_DOUBT = 0.02, 0.3
 """The share of turns that a model is not expected to explain."""
@@ -63,7 +63,8 @@ def _follows(last: Record, state: Record) -> bool:
 
 @inlined
 def _weigh(belief: Record, world: Record, state: Record, mind: Record) -> None:
-    replays, models, telling = _new_replays(), world.scripted_teams + 1, 0
+    replays, models = _new_replays(), world.scripted_teams + 1
+    explained = missed = 0
     for model in range(models):
         matches = replays.matches[model]
         for number in range(world.ghost_count):
@@ -78,10 +79,23 @@ def _weigh(belief: Record, world: Record, state: Record, mind: Record) -> None:
                 seen, foreseen = state.ghosts[number], replay.ghosts[number]
                 agrees = seen.node == foreseen.node and seen.heading == foreseen.heading
                 matches[number] += agrees
-                telling |= (not agrees) << number
-    for model in range(models):
-        team, doubt = (model, SCRIPT_DOUBT) if model else (belief.hunters, HUNTER_DOUBT)
-        for number in range(world.ghost_count):
-            if telling >> number & 1:
-                share = replays.matches[model, number] / SAMPLES
-                belief.log_odds[team] += math.log((1 - doubt) * share + doubt * BLIND_GUESS)
+                explained |= agrees << number
+                missed |= (not agrees) << number
+    # What no team explains, such as a reversal by chance, says nothing about any of them.
+    telling = explained & missed
+    for number in range(world.ghost_count):
+        if not telling >> number & 1:
+            continue
+        scripted = 0.0
+        for team in range(1, models):
+            share = replays.matches[team, number] / SAMPLES
+            belief.log_odds[team] += _log_likelihood(share, SCRIPT_DOUBT)
+            scripted += share / world.scripted_teams
+        # A hunter that is unlike `territory` still gives chase, and must not pass for `random`.
+        share = (replays.matches[0, number] / SAMPLES + scripted) / 2
+        belief.log_odds[belief.hunters] += _log_likelihood(share, HUNTER_DOUBT)
+
+
+@inlined
+def _log_likelihood(share: float, doubt: float) -> float:
+    return math.log((1 - doubt) * share + doubt * BLIND_GUESS)
