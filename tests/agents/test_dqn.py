@@ -129,6 +129,18 @@ def test_the_optimiser_suits_the_length_of_the_run_and_its_batches(options, expe
     assert (settings.optimiser, settings.batch_size) == expected
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"maze": "random:7"}, {"ghosts": "plain"}, {"rules": {"ghost_count": 3}}]
+)
+def test_training_from_dqn_starts_with_the_network_that_plays_that_game(options):
+    start = RunSpec.of({"start": "dqn", **options}).start
+    start.save("start.safetensors")
+    shipped, saved = (
+        paclab.evaluate(it, games=5, **options) for it in ("dqn", "start.safetensors")
+    )
+    assert np.array_equal(shipped.results, saved.results)
+
+
 def test_a_run_with_soap_resumes_to_the_same_agent():
     settings = {"optimiser": "soap", "units": 16, "parallel_games": 16, "batch_size": 64}
     whole = Training(RunSpec.of({"decisions": 12_000, "settings": settings}))

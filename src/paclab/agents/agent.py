@@ -101,6 +101,10 @@ class Agent(ABC):
         """Whether it is asked at each decision point or on every tick."""
         return "move"
 
+    def suited(self, setup: Setup) -> "Agent":
+        """The agent that really plays this setup: another, if a name stands for several."""
+        return self
+
     def facts(self) -> dict[str, Any]:
         """Figures that describe what it has learnt, such as its size."""
         return {}

@@ -55,6 +55,8 @@ class RunSpec:
         played = played or _played(request, start)
         mixture = played if isinstance(played, Mixture) and played.setups[1:] else None
         setup = played.setups[0] if isinstance(played, Mixture) else played
+        for each in [setup] if mixture is None else mixture.setups:
+            start = start and start.suited(each)
         kind = _kind(kind, start, setup)
         _check_needs(kind, request, setup, mixture)
         trainer, preset = kind.learner_for(setup), kind.preset(request.preset)

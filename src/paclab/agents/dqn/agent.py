@@ -50,7 +50,7 @@ class Dqn(NetworkAgent):
         return VERSION_1_SETTINGS | settings if version == 1 else settings
 
     def brain(self, setup: Setup) -> DqnBrain:
-        agent = self._suited(setup)
+        agent = self.suited(setup)
         return new_brain(agent._network(), setup, agent.settings, agent.features, agent.scales)
 
     def player(self, setup: Setup, seed: int, index: int) -> Player:
@@ -59,7 +59,7 @@ class Dqn(NetworkAgent):
 
     def rewards(self, setup: Setup) -> Rewards:
         """What its values are sums of, unless it learnt from a reward of the user's."""
-        return Rewards.of(self._suited(setup).settings, setup)
+        return Rewards.of(self.suited(setup).settings, setup)
 
     def facts(self) -> dict[str, Any]:
         """With the size of the weights that leave each of the user's features."""
@@ -70,8 +70,8 @@ class Dqn(NetworkAgent):
             for name, size in zip(names, sizes.tolist(), strict=True)
         }
 
-    def _suited(self, setup: Setup) -> Any:
-        """Itself, unless it is a shipped specialist and this is not its maze, team and goal."""
+    def suited(self, setup: Setup) -> Any:
+        """Itself, unless it is a shipped specialist and this is not the game that it learnt."""
         general = SHIPPED / f"{self.kind}-{setup.game}-general.safetensors"
         if not (self.shipped and general.exists()) or _task(setup) == _task(self.setup):
             return self
@@ -82,8 +82,9 @@ class Dqn(NetworkAgent):
         return blank_network(self.settings, self.features)
 
 
-def _task(setup: Setup) -> tuple[list[str], str, int]:
-    return [maze.name for maze in setup.mazes], setup.team.name, setup.worlds["goal"].item()
+def _task(setup: Setup) -> tuple[Any, ...]:
+    rules = setup.rules.model_dump(exclude={"lives", "tick_limit", "goal"})
+    return [maze.name for maze in setup.mazes], setup.team.name, setup.worlds["goal"].item(), rules
 
 
 class DqnPlayer(CompiledPlayer):
