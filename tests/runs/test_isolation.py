@@ -113,7 +113,7 @@ def test_only_a_bot_without_memory_is_spared_the_games_before(memory, change, mo
 def test_a_loop_is_ended_in_this_process_too(monkeypatch):
     monkeypatch.setattr(guard.limits, "answer_seconds", 0.1)
     bot = write("mine.py", "def bot(view):\n    while True:\n        pass")
-    with pytest.raises(PaclabError, match=r"took over 0\.1 s, and was at\n.*mine\.py"):
+    with pytest.raises(PaclabError, match=r"took over 0\.1 s\nIt was at\n.*mine\.py"):
         first_move(bot)
 
 

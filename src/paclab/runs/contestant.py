@@ -45,6 +45,10 @@ class Failure(NamedTuple):
     culprit: str = "bot"
     """Or "team"."""
 
+    @property
+    def verdict(self) -> str:
+        return "team " * (self.culprit == "team") + self.status
+
 
 class Outcome(NamedTuple):
     result: Evaluation | Failure

@@ -117,8 +117,12 @@ class Guard:
 
     def overtime(self, tick: int | None, stack: list[traceback.FrameSummary]) -> CodeError:
         lines = "".join(traceback.format_list(_users_frames(stack))).rstrip()
-        why = f"it took over {limit_at(tick):g} s" + (f", and was at\n{lines}" if lines else "")
-        return self.error(tick, why, TIMED_OUT)
+        return self.error(tick, too_slow(limit_at(tick), lines), TIMED_OUT)
+
+
+def too_slow(seconds: float, place: str) -> str:
+    """The first line is whole, as a report may show no more."""
+    return f"it took over {seconds:g} s" + (f"\nIt was at\n{place}" if place else "")
 
 
 class Call(NamedTuple):

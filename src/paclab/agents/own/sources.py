@@ -107,9 +107,10 @@ def _only(module: ModuleType, path: Path, wanted: Wanted) -> str:
         raise PaclabError(f"{path} holds no {wanted.role}{advice}")
     if len(likeliest) > 1:
         several = wanted.role if wanted.role.endswith("s") else f"{wanted.role}s"
+        rename = f", or call it `{wanted.usual_names[0]}`" if wanted.usual_names else ""
         raise PaclabError(
             f"{path} may hold several {several} ({', '.join(likeliest)}): name one, as in "
-            f"{path}:{likeliest[-1]}"
+            f"{path}:{likeliest[-1]}{rename}"
         )
     return likeliest[0]
 

@@ -183,7 +183,7 @@ class Contest(Generic[Result]):
 def _news(pairing: Pairing, outcome: Outcome) -> str:
     result = outcome.result
     if isinstance(result, Failure):
-        return f"{pairing}: {result.status}"
+        return f"{pairing}: {result.verdict}"
     estimates = {name: result.estimate(name) for name in ranked_by(pairing.setup.rules)}
     figures = (f"{name} {in_words(it, column(name).style)}" for name, it in estimates.items() if it)
     return f"{pairing}: {', '.join(figures)}"

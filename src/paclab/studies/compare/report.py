@@ -72,12 +72,8 @@ def _figure(result: Evaluation, figure: str) -> Any:
 def _note(standings: Standings, agent: str) -> str:
     outcome = standings.outcomes[agent]
     if isinstance(outcome.result, Failure):
-        return _status(outcome.result)
+        return outcome.result.verdict
     return asking(outcome.asked) if outcome.asked else "ok"
-
-
-def _status(failure: Failure) -> str:
-    return "team " * (failure.culprit == "team") + failure.status
 
 
 def _tournament(tournament: Tournament) -> Iterator[Block]:
@@ -112,7 +108,7 @@ def _tournament(tournament: Tournament) -> Iterator[Block]:
 
 
 def _cell(result: Evaluation | Failure, figure: str) -> Any:
-    return _status(result) if isinstance(result, Failure) else getattr(result, figure)
+    return result.verdict if isinstance(result, Failure) else getattr(result, figure)
 
 
 def _side(side: str, places: Sequence[Place], rules: Rules, caption: str) -> Table:

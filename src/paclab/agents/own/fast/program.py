@@ -22,7 +22,7 @@ from paclab.agents.own.fast.llvm import Routines, address_of_code
 from paclab.agents.own.fast.primitives import PRIMITIVES
 from paclab.agents.own.fast.steps import Steps
 from paclab.agents.own.fast.translator import Translator
-from paclab.agents.own.guard import DOES_NOT_IMPORT, TIMED_OUT, CodeError, limits
+from paclab.agents.own.guard import DOES_NOT_IMPORT, TIMED_OUT, CodeError, limits, too_slow
 from paclab.games.requests import as_requests
 from paclab.games.setup import atlas_of
 from paclab.games.teams.registry import team_names
@@ -85,7 +85,7 @@ class Compiled:
             if is_first:
                 _clock.started = time.thread_time()
             if time.thread_time() - _clock.started > limits.answer_seconds:
-                why = f"it took over {limits.answer_seconds:g} s, and was at\n{place}"
+                why = too_slow(limits.answer_seconds, place)
                 code = self._code
                 raise CodeError(f"{code.name} failed", why, TIMED_OUT, code.role.name) from None
 
@@ -128,7 +128,7 @@ def _translate(binding: Binding, sample: Compiled) -> Program:
 
 
 def _refusal(code: Code, why: str, place: str) -> CodeError:
-    why = f"{why}\n{place}".rstrip() + "\nWithout @paclab.fast it runs as plain Python."
+    why = f"{why}\n{place}".rstrip() + "\nTo run it as plain Python, remove @paclab.fast."
     return CodeError(f"{code.name} cannot be compiled", why, DOES_NOT_IMPORT, code.role.name)
 
 
