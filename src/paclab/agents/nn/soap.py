@@ -16,7 +16,7 @@ from paclab.agents.nn.network import Network
 SECOND_DECAY = 0.99
 """Of Adam's second moment and of the covariances. Its batches are large, and its steps few."""
 STEPS_PER_AXES = 40
-"""Finding the axes takes as long as ten steps."""
+"""Finding the axes is dear, and they change slowly. At first it is after 1, 2, 4, ... steps."""
 BOOST = 3
 """Steps on the axes can be so much longer, so one learning rate suits both this and plain Adam."""
 NEGLIGIBLE = 1e-20
@@ -45,15 +45,13 @@ class Soap:
     def step(self, learning_rate: float) -> None:
         """Move the weights against the gathered gradient, and clear it."""
         number = int(self.adam.steps[0]) + 1
-        is_due = number % STEPS_PER_AXES == 0 or (
-            number < STEPS_PER_AXES and number.bit_count() == 1
-        )
+        is_early = number < STEPS_PER_AXES
+        is_due = number.bit_count() == 1 if is_early else number % STEPS_PER_AXES == 0
         # A network that diverges is refused by its learner, not by NumPy.
         with _libraries().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
             for layer, gradient in enumerate(self._matrices(self.adam.gradient)):
-                for covariance, rows in zip(
-                    self.covariances[layer], (gradient, gradient.T), strict=True
-                ):
+                sides = gradient, gradient.T
+                for covariance, rows in zip(self.covariances[layer], sides, strict=True):
                     covariance *= SECOND_DECAY
                     covariance += rows @ rows.T
                 if is_due:
@@ -62,9 +60,8 @@ class Soap:
                 gradient[:] = inputs.T @ gradient @ outputs
             self.change[:] = 0
             adam_step(self.adam, self.change, learning_rate, SECOND_DECAY)
-            for change, (inputs, outputs) in zip(
-                self._matrices(self.change), self.axes, strict=True
-            ):
+            for layer, change in enumerate(self._matrices(self.change)):
+                inputs, outputs = self.axes[layer]
                 change[:] = inputs @ (BOOST * change) @ outputs.T
             self.network.weights[:] += self.change
 

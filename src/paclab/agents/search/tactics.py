@@ -85,7 +85,10 @@ CLEARING = Tactics(
 HURRYING = replace(
     SCORING,
     heuristic=Heuristic(pill_group=20, pill_distance=2, power_pill=200),
+    budget=4000,
+    depth=40,
     patience=Tactics.patience,
+    stake_tiles=0,  # weighing each turn towards a power pill would cost her the plan's haste
 )
 """The same, when the game's clock ends it before its levels do."""
 
