@@ -88,7 +88,7 @@ HURRYING = replace(
     budget=4000,
     depth=40,
     patience=Tactics.patience,
-    stake_tiles=0,  # weighing each turn towards a power pill would cost her the plan's haste
+    chain_futures=0,  # their narrow beams would cost her the plan's haste
 )
 """The same, when the game's clock ends it before its levels do."""
 
