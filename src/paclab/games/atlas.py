@@ -1,21 +1,12 @@
-"""A world's nodes as the positions that users see, and states in forms that are quick from Python.
+"""A world's nodes as the positions that users see. `@paclab.fast` compiles the methods here."""
 
-`@paclab.fast` compiles the methods here, and has its own versions of the functions on raw memory.
-"""
-
-import ctypes
 import math
-from collections.abc import Sequence
-from functools import cache, cached_property, reduce
-from itertools import compress
-from operator import mul
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from paclab.errors import PaclabError
-from paclab.games.records import NO_TILE, STATE, UNREACHABLE, WALL
-from paclab.jit import Record
+from paclab.games.records import NO_TILE, UNREACHABLE, WALL
 from paclab.mazes.directions import ACTIONS, DIRECTIONS, Action
 from paclab.mazes.maze import MAX_TILES, TILE
 
@@ -124,37 +115,3 @@ class Atlas:
 
     def _by_node(self, field: str) -> list:
         return self._world[field][: self._mazes["lair"][-1] + 1].tolist()
-
-
-@cache
-def structure(dtype: np.dtype) -> Any:
-    """A record as a ctypes structure, whose fields Python reads as compiled code does."""
-    if dtype.subdtype:
-        return reduce(mul, reversed(dtype.shape), structure(dtype.base))
-    if dtype.names is None:
-        return np.ctypeslib.as_ctypes_type(dtype)
-    # Records are aligned as in C. NumPy would make packed structures, of which Python 3.14 warns.
-    fields = [(name, structure(dtype[name])) for name in dtype.names]
-    return type("Structure", (ctypes.Structure,), {"_fields_": fields})
-
-
-state_in = structure(STATE).from_buffer
-"""The first STATE of an array, sharing its memory."""
-_copy_of = structure(STATE).from_buffer_copy
-
-
-def copied(state: Record) -> tuple[Record, np.ndarray]:
-    """A copy of a state: as a structure, and as the array of one that compiled functions take."""
-    copy = _copy_of(state)
-    return copy, np.frombuffer(copy, STATE)
-
-
-def masked(state: Record, mask: np.ndarray) -> bytes:
-    """A state's bytes, of which the mask's words keep some."""
-    return (np.frombuffer(state, mask.dtype) & mask).tobytes()
-
-
-def selected(items: Sequence[Any], words: Record, mask: np.ndarray) -> tuple[Any, ...]:
-    """The items whose bit is set in both the words and the mask."""
-    both = (np.frombuffer(words, mask.dtype) & mask).view(np.uint8)
-    return tuple(compress(items, np.unpackbits(both, bitorder="little").tobytes()))

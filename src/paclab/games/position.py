@@ -10,10 +10,11 @@ import numpy as np
 
 from paclab import hooks
 from paclab.games import board, engine
-from paclab.games.atlas import DIRECTION_SETS, Tile, copied, masked, selected, state_in
+from paclab.games.atlas import DIRECTION_SETS, Tile
 from paclab.games.description import ENDINGS, describe
 from paclab.games.records import STATE, WALL, WORD_BITS, field_bytes, used_bytes
 from paclab.games.setup import Setup, atlas_of
+from paclab.games.structures import copied, masked, selected, state_in
 from paclab.jit import Record, compiled
 from paclab.mazes.directions import ACTIONS, Action, ActionLike, as_direction
 from paclab.settings import whole_number

@@ -13,9 +13,9 @@ from numba.extending import intrinsic
 
 from paclab.agents.own.bot_view import ViewContext
 from paclab.agents.own.code import Code
-from paclab.games.atlas import structure
 from paclab.games.records import record
 from paclab.games.setup import Setup
+from paclab.games.structures import structure
 from paclab.jit import inlined
 from paclab.jit.pointers import Signature, record_at
 

@@ -10,10 +10,11 @@ from paclab.agents.agent import Agent, Player
 from paclab.agents.loading import load
 from paclab.agents.own.chance import Chance
 from paclab.files import PathLike
-from paclab.games.atlas import Atlas, Tile, copied
+from paclab.games.atlas import Atlas, Tile
 from paclab.games.game import Game, duplicate, imagined, state_of, states_of
 from paclab.games.position import Ghost, Position
 from paclab.games.setup import Setup, atlas_of
+from paclab.games.structures import copied
 from paclab.jit import Record
 from paclab.mazes.directions import ACTIONS, Action
 from paclab.observations.observer import Observer, new_observer

@@ -31,7 +31,7 @@ from paclab.agents.own.fast.kinds import (
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.operations import MISSING
 from paclab.agents.own.fast.translator import Primitive, Translator
-from paclab.games.atlas import copied
+from paclab.games.structures import copied
 from paclab.jit.digest import is_own
 from paclab.mazes.directions import DIRECTIONS, Action
 

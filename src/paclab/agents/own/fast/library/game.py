@@ -7,7 +7,7 @@ from paclab.agents.own.bot_view import View
 from paclab.agents.own.fast.library import core
 from paclab.agents.own.fast.library.core import replaces
 from paclab.agents.own.fast.library.sequences import Series
-from paclab.games import atlas, requests
+from paclab.games import atlas, requests, structures
 from paclab.games.game import Game
 from paclab.games.position import Position
 from paclab.games.records import WALL, WORD_BITS
@@ -79,13 +79,13 @@ def node(self: atlas.Atlas, maze: int, position: Any) -> int:
     return found
 
 
-@replaces(atlas.masked)
+@replaces(structures.masked)
 def masked(state: Any, mask: Any) -> Series:
     words = core.words_of(state)
     return Series((words[place] & mask[place] for place in range(len(mask))), len(mask))
 
 
-@replaces(atlas.selected)
+@replaces(structures.selected)
 def selected(items: Any, words: Any, mask: Any) -> Series:
     chosen = Series(None, len(items))
     for word in range(len(mask)):
