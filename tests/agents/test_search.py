@@ -100,6 +100,11 @@ def test_tas_finds_the_win_that_trying_everything_finds():
     assert paclab.tas(seconds=0.05, seed=2, **options).result.ticks == fastest > 8
 
 
+def test_tas_clears_a_maze_with_ghosts():
+    replay = paclab.tas(seconds=0.05, maze="random:10", rules={"goal": "clear"})
+    assert replay.result.won and paclab.verify(replay)
+
+
 def test_tas_writes_a_labelled_replay_that_verifies(cli):
     found = json.loads(cli("tas", "--seconds", 0.1, "--out", "run.json", "--json").stdout)
     verdict = json.loads(cli("verify", "run.json", "--json").stdout)

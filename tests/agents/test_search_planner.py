@@ -95,6 +95,11 @@ def test_it_holds_out_against_minimax():
     assert champion["score"] > 3000
 
 
+def test_it_races_against_a_team_that_it_does_not_know():
+    options = {"ghosts": "minimax", "games": 1, "rules": {"tick_limit": 100}, "settings": QUICK}
+    assert paclab.evaluate("champion", **options).results["ticks"].item() == 100
+
+
 def test_tas_refuses_a_team_that_it_may_not_call():
     with pytest.raises(PaclabError, match="no search may call minimax"):
         paclab.tas(ghosts="minimax")

@@ -1,14 +1,22 @@
 """What a beam prefers, beside its guide's values: terms that hold on any maze."""
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
 from paclab.games.board import distance, has_pill, nearest_pill
 from paclab.games.facts import ticks_left
-from paclab.games.records import NO_TILE, WALL, record
-from paclab.games.teams.corridors import corridor_maps_at, find_ways, new_ways, territory
+from paclab.games.records import NO_TILE, STATE, WALL, WORLD, record
+from paclab.games.teams.corridors import (
+    corridor_maps_at,
+    find_ways,
+    map_corridors,
+    new_ways,
+    territory,
+)
 from paclab.jit import Record, compiled, inlined
+from paclab.jit.pointers import Signature
 from paclab.mazes.directions import DIRECTIONS
 from paclab.mazes.maze import TILE
 
@@ -40,12 +48,21 @@ class Heuristic:
     place_share: float = 0.1
     """The most of a layer that may, besides, stand on one tile."""
 
-    def record(self, maps: int = 0) -> Record:
-        """`maps` is the address of a CORRIDOR_MAPS, which only `cramped` needs."""
-        return np.array([(*astuple(self), maps)], HEURISTIC)[0]
+    def record(self, maps: np.ndarray) -> Record:
+        """Keep `maps`, from `maps_for`, for as long as the record."""
+        free_area = FREE_AREA.address(_free_area) if self.cramped else 0
+        return np.array([(*astuple(self), maps.ctypes.data, free_area)], HEURISTIC)[0]
 
 
-HEURISTIC = record(**{field.name: "f4" for field in fields(Heuristic)}, maps="i8")
+def maps_for(world: Record, heuristics: Iterable[Heuristic], always: bool = False) -> np.ndarray:
+    """One CORRIDOR_MAPS as bytes, or none if no heuristic looks for room."""
+    is_needed = always or any(each.cramped for each in heuristics)
+    return map_corridors(world).view(np.uint8) if is_needed else np.zeros(0, np.uint8)
+
+
+HEURISTIC = record(**{field.name: "f4" for field in fields(Heuristic)}, maps="i8", free_area="i8")
+FREE_AREA = Signature(float, int, WORLD, STATE)
+_call_free_area = FREE_AREA.call
 
 TILES_PER_PILL = 1.6
 """About what a tour of the pills takes, with its ways back."""
@@ -80,13 +97,19 @@ def bonus(heuristic: Record, world: Record, before: Record, state: Record) -> fl
             # A lone pill was a group, and one from the middle of a row leaves two.
             total += heuristic.pill_group * (1 - _groups_beside(world, state))
     if heuristic.cramped:
-        ways = new_ways()
-        find_ways(world, state, ways)
-        layout = corridor_maps_at(heuristic.maps).mazes[state.maze]
-        area, power_pills = territory(layout, world, state, ways)
+        area = _call_free_area(heuristic.free_area, heuristic.maps, world, state)
         lack = max(1 - area * world.node_length / TILE / heuristic.room, 0.0)
-        total -= 0.0 if power_pills else heuristic.cramped * lack * lack
+        total -= heuristic.cramped * lack * lack
     return total
+
+
+@compiled
+def _free_area(maps: int, world: Record, state: Record) -> float:
+    """The nodes that she can reach first. With a power pill among them there is no limit."""
+    ways = new_ways()
+    find_ways(world, state, ways)
+    area, power_pills = territory(corridor_maps_at(maps).mazes[state.maze], world, state, ways)
+    return np.inf if power_pills else area
 
 
 @inlined

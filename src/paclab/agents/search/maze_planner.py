@@ -18,7 +18,7 @@ from paclab.agents.search.averaging import ghosts_are_at_stake, mean_plan_value,
 from paclab.agents.search.beam import Beam, begin, best_line, deepen, fingerprint, new_beam
 from paclab.agents.search.clearing import ClearingBrain, to_nearest_pill
 from paclab.agents.search.guide import Guide, guide_for, must_clear
-from paclab.agents.search.heuristic import only_pills_pay, spare_tiles
+from paclab.agents.search.heuristic import maps_for, only_pills_pay, spare_tiles
 from paclab.agents.search.models import BELIEF, LIKELIEST_TEAM, likeliest_team
 from paclab.agents.search.safety import WORST_RISK, sampled_risk, worst_risk
 from paclab.agents.search.settings import ChampionSettings
@@ -29,7 +29,6 @@ from paclab.games.dice import roll
 from paclab.games.facts import is_hurried
 from paclab.games.records import MAX_TEAMS, STATE, record
 from paclab.games.setup import Setup
-from paclab.games.teams.corridors import map_corridors
 from paclab.games.teams.minimax_tree import EVALUATION
 from paclab.jit import Record, compiled, inlined
 from paclab.mazes.directions import NONE
@@ -81,30 +80,33 @@ class MazePlanner(CompiledAgent):
     def brain(self, setup: Setup) -> PlannerBrain | ClearingBrain:
         if not setup.worlds["ghost_count"].item():
             return ClearingBrain()
-        planners, maps = np.zeros(1, PLANNER), map_corridors(setup.worlds[0])
-        planner, kinds = planners[0], _kinds_of_teams(setup)
+        planners, kinds = np.zeros(1, PLANNER), _kinds_of_teams(setup)
+        planner, kind = planners[0], kinds.get(setup.worlds["team"].item(), HUNTERS)
+        tactics = [each.under(self.settings) for each in self._tactics(setup, kind)]
+        # The check against an unknown team needs the maps too.
+        maps = maps_for(setup.worlds[0], (each.heuristic for each in tactics), setup.team.outside)
         planner["kinds"] = [kinds.get(team, HUNTERS) for team in range(MAX_TEAMS)]
         if setup.team.outside:
             planner["belief"]["hunters"] = setup.team_number(HUNTING_TEAM)
             planner["likeliest_team"] = LIKELIEST_TEAM.address(likeliest_team)
             planner["worst_risk"] = WORST_RISK.address(worst_risk)
-        worst_case = planner["worst_case"]
-        worst_case["maps"], worst_case["power_pill_in_reach"] = maps.ctypes.data, 1
-        worst_case["area"] = ROOM**-0.5
+            worst_case = planner["worst_case"]
+            worst_case["maps"], worst_case["power_pill_in_reach"] = maps.ctypes.data, 1
+            worst_case["area"] = ROOM**-0.5
 
-        tactics = [each.under(self.settings) for each in self._tactics(setup)]
-        planner["tactics"] = [each.as_record(maps.ctypes.data) for each in tactics]
+        planner["tactics"] = [each.as_record(maps) for each in tactics]
         depth = max(each.depth for each in tactics)
         widths = [max(each.budget // each.depth, each.chain_width) for each in tactics]
         return PlannerBrain(
             planners=planners,
-            guides=self._guides(setup, kinds.get(setup.worlds["team"].item(), HUNTERS)),
+            guides=self._guides(setup, kind),
             beam=new_beam(max(widths), depth),
             actions=np.zeros(depth, np.int8),
-            maps=maps.view(np.uint8),
+            maps=maps,
         )
 
-    def _tactics(self, setup: Setup) -> list[Tactics]:
+    def _tactics(self, setup: Setup, kind: int) -> list[Tactics]:
+        """As the guides. Those that cannot come into use need no room, maps or compiling."""
         usual = known.RACING if setup.rules.can_be_won else known.SCORING
         evading = known.EVADING
         if is_hurried(setup.worlds[0]):
@@ -115,7 +117,10 @@ class MazePlanner(CompiledAgent):
                 usual = replace(usual, heuristic=replace(usual.heuristic, guide=1))
         if setup.rules.can_be_won:
             evading = replace(evading, heuristic=usual.heuristic, patience=usual.patience)
-        return [usual, known.AVERAGING, evading, known.CLEARING]
+        by_kind = [usual, known.AVERAGING, evading]
+        if not setup.team.outside:
+            by_kind = [by_kind[kind]] * len(by_kind)
+        return [*by_kind, usual if setup.worlds["goal"].item() else known.CLEARING]
 
     def _guides(self, setup: Setup, kind: int) -> tuple[Guide, ...]:
         """One for each kind of team. If the team is known, its own stands for all."""

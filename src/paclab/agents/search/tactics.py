@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+import numpy as np
+
 from paclab.agents.search.heuristic import HEURISTIC, Heuristic
 from paclab.agents.search.settings import ChampionSettings
 from paclab.games.records import record
@@ -35,7 +37,7 @@ class Tactics:
     def under(self, settings: ChampionSettings) -> "Tactics":
         return replace(self, **settings.model_dump(exclude_none=True, exclude={"guide"}))
 
-    def as_record(self, maps: int) -> tuple[Any, ...]:
+    def as_record(self, maps: np.ndarray) -> tuple[Any, ...]:
         return self.heuristic.record(maps), *(getattr(self, name) for name in _NUMBERS)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from paclab.agents.dqn.agent import Dqn
 from paclab.agents.search.beam import WIN, begin, best_line, deepen, new_beam
 from paclab.agents.search.guide import Guide, must_clear
-from paclab.agents.search.heuristic import Heuristic
+from paclab.agents.search.heuristic import Heuristic, maps_for
 from paclab.agents.search.tactics import CLEARING
 from paclab.games.game import Game, states_of
 from paclab.jit import work_seconds
@@ -38,6 +38,8 @@ class TasSearch:
         self.start, self.guide, self.seconds = start, Guide.of(guide, start.setup), seconds
         self.best = b""
         """The action of each tick of the fastest win so far."""
+        self._heuristics = (CLEARING.heuristic,) * must_clear(start.setup) + HEURISTICS
+        self._maps = maps_for(start.setup.worlds[0], self._heuristics)
         self._line: list[int] = []
         self._depth = min(start.setup.worlds["tick_limit"].item(), MAX_DEPTH)
         self._spent = 0.0
@@ -45,7 +47,7 @@ class TasSearch:
 
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the time that is used. The first pass always finishes."""
-        heuristics = (CLEARING.heuristic,) * must_clear(self.start.setup) + HEURISTICS
+        heuristics = self._heuristics
         yield from self._pass([], heuristics[0], SCOUT_MOVES, math.inf)
         for done, share in enumerate(KEPT_SHARES):
             left = PLANNED_SHARE * self.seconds - self._spent
@@ -65,7 +67,7 @@ class TasSearch:
             game.move(action)
         beam, world, state = new_beam(widest, depth), game.setup.worlds[0], states_of(game)[0]
         search, exits = beam.searches[0], int(world["exits"][state["pacman"]["node"]])
-        begin(beam, heuristic.record(), state, exits)
+        begin(beam, heuristic.record(self._maps), state, exits)
         for layers_left in range(depth, 0, -1):
             moves = int(min(self._affordable(deadline, layers_left), widest))
             goes_on = moves > 0 and deepen(beam, self.guide, world, moves, NONE)
