@@ -56,6 +56,7 @@ def object_digest(thing: Any) -> str:
 
     try:
         # A pickle holds only the name of a function that can be imported.
-        return digest_of(cloudpickle.dumps(thing) + code_digest(thing).encode())
+        code = code_digest(thing)  # first, as it leaves a function's text where a pickle finds it
+        return digest_of(cloudpickle.dumps(thing) + code.encode())
     except Exception:
         return uuid.uuid4().hex
