@@ -36,7 +36,8 @@ def test_distances_agree_with_scipy(game):
     links = world["links"][nodes]
     origins, directions = np.nonzero(links != WALL)
     ends = links[origins, directions] - nodes[0]
-    graph = csr_array((np.ones(len(ends)), (origins, ends)), shape=(len(nodes),) * 2)
+    edges = origins.astype(np.int32), ends.astype(np.int32)  # as SciPy 1.14 needs them
+    graph = csr_array((np.ones(len(ends)), edges), shape=(len(nodes),) * 2)
     expected = np.minimum(shortest_path(graph, unweighted=True), UNREACHABLE)
     ours = world["distances"][world["distance_row"][nodes] + nodes[:, np.newaxis]]
     assert np.array_equal(ours, expected)

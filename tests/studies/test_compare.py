@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from filelock import FileLock
+from gymnasium.envs.registration import find_highest_version
 from scipy import stats
 
 import paclab
@@ -146,7 +147,8 @@ def test_no_interval_holds_what_cannot_occur():
     assert min(lows) < 0
     short = paclab.evaluate("nearest-pill", games=4, rules={"tick_limit": 160})
     assert short.mean_ticks < short.estimate("mean_ticks").ci95[1] == 160
-    taxi = paclab.compare("random", games=3, env="Taxi-v4")["random"]
+    newest = f"Taxi-v{find_highest_version(None, 'Taxi')}"
+    taxi = paclab.compare("random", games=3, env=newest)["random"]
     assert taxi.score_ci95 == pytest.approx(stats.ttest_1samp(taxi.scores, 0).confidence_interval())
 
 

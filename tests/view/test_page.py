@@ -42,7 +42,7 @@ def opened(browser):
         path.write_text(text, "utf-8")
         pages.append(page := browser.new_page(offline=True, **device))
         page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda fault: faults.append(fault))
         page.on(
             "request", lambda it: it.url.startswith((path.as_uri(), "data:")) or faults.append(it)
         )
