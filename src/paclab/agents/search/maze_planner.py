@@ -41,6 +41,9 @@ MARGIN = 50.0
 """By which another move must beat the plan's, on average. Less may be chance."""
 HOPELESS = 1500.0
 """A move that the guide puts so far behind is not worth many futures."""
+MOVES_PER_CHECK, MAX_CREDIT = 12, 200
+"""Trying many futures is dear, and in an open room every tile is a junction. So each move earns a
+little credit, and each such check spends some."""
 ROOM = 12
 """Quarter tiles that unknown ghosts must not be able to take from her."""
 
@@ -56,6 +59,7 @@ PLANNER = record(
     expected=(STATE, (1,)),  # as the plan foresaw it
     length="i4",  # of the plan
     done="i4",
+    credit="i4",
     score="i4",
     idle_moves="i4",  # since the score changed
     impatient_level="i4",  # on which her patience ran out
@@ -170,6 +174,8 @@ def _take_stock(planner: Record, world: Record, state: Record, mind: Record) -> 
     """Note the present, the team and the progress. Returns the kind of team."""
     if mind.action == NONE:
         planner.length = planner.done = planner.idle_moves = planner.impatient_level = 0
+        planner.credit = MAX_CREDIT
+    planner.credit = min(planner.credit + 1, MAX_CREDIT)
     planner.idle_moves = planner.idle_moves + 1 if state.score == planner.score else 1
     planner.score = state.score
     team = world.team
@@ -232,7 +238,7 @@ def _best_on_average(
     ways = onward_exits(world, present.pacman.node, present.pacman.heading) | 1 << planned
     if not (tactics.chain_futures and is_junction(world, present.pacman.node)):
         return planned
-    if not ghosts_are_at_stake(world, present, tactics.stake_tiles):
+    if planner.credit < 0 or not ghosts_are_at_stake(world, present, tactics.stake_tiles):
         return planned
     others, bits = 0, roll(mind.dice)
     for n in range(SIZE[ways]):
@@ -240,6 +246,7 @@ def _best_on_average(
         others |= (way != planned and mind.values[way] > mind.values[planned] - HOPELESS) << way
     best, most = planned, -np.inf
     if others:
+        planner.credit -= MOVES_PER_CHECK
         most = mean_plan_value(beam, guide, tactics, world, present, planned, bits) + MARGIN
     for n in range(SIZE[others]):
         value = mean_plan_value(beam, guide, tactics, world, present, MEMBER[others, n], bits)
