@@ -20,7 +20,6 @@ from paclab.games.mixture import Mixture
 from paclab.games.setup import Setup
 from paclab.rewards.reward import Weights
 from paclab.runs.spec import RunSpec
-from paclab.runs.training import Training
 
 CORRIDOR = "%%%%%%%%%%%\n%o. P  G .%\n%%%%%%%%%%%\n"
 FAR_PILL = f"{'%' * 43}\n%{' ' * 10}P{' ' * 29}.%\n{'%' * 43}\n"
@@ -139,19 +138,6 @@ def test_training_from_dqn_starts_with_the_network_that_plays_that_game(options)
         paclab.evaluate(it, games=5, **options) for it in ("dqn", "start.safetensors")
     )
     assert np.array_equal(shipped.results, saved.results)
-
-
-def test_a_run_with_soap_resumes_to_the_same_agent():
-    settings = {"optimiser": "soap", "units": 16, "parallel_games": 16, "batch_size": 64}
-    whole = Training(RunSpec.of({"decisions": 12_000, "settings": settings}))
-    whole.advance()
-    whole.save("checkpoint.safetensors")
-    resumed = Training.load("checkpoint.safetensors")
-    for training in (whole, resumed):
-        while not training.finished:
-            training.advance()
-    one, other = whole.agent().arrays, resumed.agent().arrays
-    assert all(np.array_equal(one[name], other[name]) for name in one)
 
 
 def test_training_games_are_played_by_the_search():

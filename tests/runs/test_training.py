@@ -112,11 +112,14 @@ def test_divergence_is_reported_and_never_saved(cli):
     assert not Path("run/agent.safetensors").exists()
 
 
+@pytest.mark.parametrize("optimiser", ["adam", "soap"])
 @pytest.mark.parametrize("game", ["speedrun", "mspacman"])
-def test_a_checkpoint_goes_on_exactly(game):
-    unbroken = Training(RunSpec.of({"game": game, "decisions": 40_000}))
+def test_a_checkpoint_goes_on_exactly(game, optimiser):
+    settings = {"optimiser": optimiser, "parallel_games": 32, "batch_size": 256}
+    unbroken = Training(RunSpec.of({"game": game, "decisions": 40_000, "settings": settings}))
     unbroken.advance()
     unbroken.advance()
+    assert not unbroken.finished
     unbroken.save("checkpoint")
     resumed = Training.load("checkpoint")
     for training in (unbroken, resumed):
